@@ -19,6 +19,7 @@ from sameshelf.attributes.offer_attributes import learn_lexicon, read_attributes
 from sameshelf.attributes.quantities import split_chunks
 from sameshelf.attributes.tagger import Tagger
 from sameshelf.offers.schema import KEY_VALUES
+from sameshelf.tables.texts import Texts
 from training.attributes.sets import FOLDS, LABELLED_SETS, folds_of, labelled_set, offers_of, squashed
 
 _SCORED = ("brand", "model", "colour", "variant", "role")
@@ -55,7 +56,7 @@ def _report_speed(data: Path, count: int) -> None:
     lexicon = learn_lexicon(offers)
     read_attributes(offers[:1], lexicon)
     jobs = {
-        "splitting the titles with regular expressions, to compare": lambda: split_chunks(offers["title"]),
+        "splitting the titles with regular expressions, to compare": lambda: split_chunks(Texts(offers["title"])),
         "learning the lexicon": lambda: learn_lexicon(offers),
         "reading all offers": lambda: read_attributes(offers, lexicon),
         f"reading {_SINGLE_OFFERS} offers one by one": lambda: [

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from sameshelf.attributes.folding import fold, folded, plain_spelling, squash
 from sameshelf.extract.visible.page_words import phrase_meanings
+from sameshelf.tables.texts import Texts
 
 # Latin, Greek, Cyrillic, Hebrew, Arabic, Devanagari, signs, kana and full-width forms.
 BLOCKS = [(0x20, 0x52F), (0x5D0, 0x6FF), (0x900, 0x97F), (0x1E00, 0x218F), (0x3041, 0x30FF), (0xFF01, 0xFFDC)]
@@ -38,14 +39,8 @@ def test_squashing_keeps_only_letters_and_digits():
 
 
 def test_the_plain_spelling_is_in_latin_letters():
-    chunks = pl.Series(["jabłko", "чай", "вс-12", "s10+", "0,5"])
-    assert pl.select(plain_spelling(pl.lit(chunks))).to_series().to_list() == [
-        "jablko",
-        "chai",
-        "bc-12",
-        "s10plus",
-        "0.5",
-    ]
+    chunks = Texts(["jabłko", "чай", "вс-12", "s10+", "0,5"])
+    assert plain_spelling(chunks).listed == ["jablko", "chai", "bc-12", "s10plus", "0.5"]
 
 
 @seeded

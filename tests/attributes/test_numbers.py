@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sameshelf.attributes.numbers import DECIMAL, plain_digits, read_number, read_numbers
+from sameshelf.tables.texts import Texts
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
@@ -38,7 +39,7 @@ def test_three_decimals_settle_only_the_numbers_that_read_either_way():
 def test_numbers_in_text_get_plain_digits_and_punctuation_stays():
     texts = pl.Series(["Cola .33 l", "24x.5l", "1½ in", "1 ½ in", "٢٥٠ ml", "No.5", "wait...5", "red,5"])
     plain = ["Cola 0.33 l", "24x0.5l", "1 1/2 in", "1 1/2 in", "250 ml", "No.5", "wait...5", "red,5"]
-    assert pl.select(plain_digits(pl.lit(texts))).to_series().to_list() == plain
+    assert plain_digits(Texts(texts)).listed == plain
 
 
 @seeded

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 import sameshelf
-from sameshelf.catalog.store import write_catalog
+from sameshelf.catalog.store import read_catalog, write_catalog
 from sameshelf.pipeline.stored_index import index_path
 from tests.linking.shops import feed, listing
 from tests.web.served import serving
@@ -87,3 +88,24 @@ def test_the_server_looks_up_one_offer_or_a_batch_and_the_search_falls_back_to_i
         page = client.get("/", params={"q": "new Miravel KG7061 kettle free shipping"}).text
         assert "No product has all" in page and f'/products/{ids["a3"]}"' in page
         assert "No product has all" not in client.get("/", params={"q": "Miravel kettle"}).text
+
+
+def test_a_lookup_notices_a_decision_in_a_catalogue_that_was_long_at_rest(catalog):
+    os.utime(catalog, (0, 0))
+    known = sameshelf.Lookup(catalog)
+    before = known.find(listing("c", 50), top=1)["product_id"].item()
+    # While a reader is there, the decision stays in the log, and the catalogue's own file is untouched.
+    with read_catalog(catalog):
+        sameshelf.decide("a:a30", "b:b50", catalog, same=True)
+        assert known.find(listing("c", 50), top=1)["product_id"].item() == products(catalog)["a30"] != before
+
+
+def test_a_lookup_learns_from_decisions_as_a_run_does(catalog):
+    known, new = sameshelf.Lookup(catalog), listing("c", 3) | {"title": "Miravel kettle KG7061 with filter"}
+    (before,) = known.find(new, top=1)["score"]
+    for number in range(20, 35):
+        sameshelf.decide(f"a:a{number}", f"b:b{number}", catalog, same=False)
+    (after,) = known.find(new, top=1)["score"]
+    assert after < before - 0.05
+    sameshelf.run(pl.DataFrame([new]), catalog)
+    assert sameshelf.export(catalog).filter(offer_id="c3")["best_score"].item() == pytest.approx(after, abs=0.002)

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from sameshelf.errors import InputError
+from sameshelf.match.asking import Question, ask
 from sameshelf.match.auto import group_offers, score_index
 from sameshelf.match.index import OfferIndex, build_index
 from sameshelf.match.scorer import shipped_scorer
@@ -20,13 +21,17 @@ def index():
     return build_index(OFFERS, shipped_scorer())
 
 
+def query(index, offers, top=3):
+    return ask(index, offers, Question(top, 0.5))
+
+
 def scores_of(index):
     pairs = group_offers(score_index(index)).pairs
     return {(left, right): score for left, right, score in pairs.rows()}
 
 
 def test_a_query_finds_the_known_products_and_doubts_the_rest(index):
-    best = index.query(NEW, top=1)
+    best = query(index, NEW, top=1)
     assert best["asked"].to_list() == list(range(40))
     assert best["row"][:20].to_list() == list(range(80, 100))
     assert best["score"][:20].min() > 0.8 > 0.2 > best["score"][20:].max()
@@ -35,18 +40,18 @@ def test_a_query_finds_the_known_products_and_doubts_the_rest(index):
 
 def test_a_query_has_the_score_that_adding_the_offer_gives(index):
     asked = pl.concat([NEW[:3], offers_of(c=[OFFERS["title"][0], OFFERS["title"][1].replace("W", "W refill")])])
-    for offer, (_, row, score, _) in zip(asked.iter_slices(1), index.query(asked, top=1).rows(), strict=True):
+    for offer, (_, row, score, *_) in zip(asked.iter_slices(1), query(index, asked, top=1).rows(), strict=True):
         assert scores_of(index.add(offer)).get((row, OFFERS.height), 0) == pytest.approx(score, abs=0.02)
 
 
 def test_asked_offers_are_not_each_others_rivals(index):
-    once = index.query(NEW[:1]).drop("asked")
-    assert index.query(NEW[[0, 0, 0, 5]]).filter(asked=1).drop("asked").equals(once)
+    once = query(index, NEW[:1]).drop("asked")
+    assert query(index, NEW[[0, 0, 0, 5]]).filter(asked=1).drop("asked").equals(once)
 
 
 def test_an_offer_like_no_other_has_no_candidate(index):
-    assert index.query(offers_of(c=["Зелёный чай", None])).is_empty()
-    assert index.query(offers_of()).is_empty()
+    assert query(index, offers_of(c=["Зелёный чай", None])).is_empty()
+    assert query(index, offers_of()).is_empty()
 
 
 def test_added_offers_join_their_products_and_leave_other_pairs_as_they_were(index):
@@ -59,13 +64,13 @@ def test_added_offers_join_their_products_and_leave_other_pairs_as_they_were(ind
 
 
 def test_rows_move_up_when_offers_are_taken_out(index):
-    assert index.without(np.arange(10)).query(NEW[:1], top=1)["row"].item() == 70
+    assert query(index.without(np.arange(10)), NEW[:1], top=1)["row"].item() == 70
 
 
 def test_a_saved_index_answers_the_same(index, tmp_path):
     index.save(tmp_path / "index")
     loaded = OfferIndex.load(tmp_path / "index")
-    assert loaded.query(NEW).equals(index.query(NEW))
+    assert query(loaded, NEW).equals(query(index, NEW))
     assert scores_of(loaded.add(NEW)) == scores_of(index.add(NEW))
 
 

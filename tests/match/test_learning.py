@@ -1,7 +1,6 @@
 """What an index learns from its own offers."""
 
 import numpy as np
-import polars as pl
 import pytest
 
 from sameshelf.match.auto import DEFAULT_CONFIDENCE
@@ -9,6 +8,7 @@ from sameshelf.match.explanation import explain_pairs, named_pair
 from sameshelf.match.index import build_index
 from sameshelf.match.scorer import shipped_scorer
 from sameshelf.profiles.hashing import hash_texts
+from sameshelf.tables.texts import Texts
 from tests.match.shops import appliances, offers_of
 
 PRODUCTS = appliances(80)
@@ -17,7 +17,7 @@ TITLES = [f"{brand} {code} {kind}" for brand, code, kind, _ in PRODUCTS]
 
 def tokens_of(index, word):
     tokens = index.profiles.tokens.items
-    return tokens[tokens["term"] == hash_texts(pl.Series([word]))[0]]
+    return tokens[tokens["term"] == hash_texts(Texts([word]))[0]]
 
 
 def test_a_word_that_matches_do_without_costs_less_than_one_they_keep():

@@ -1,13 +1,13 @@
 from collections import Counter
 
 import numpy as np
-import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sameshelf.profiles.hashing import hash_texts, tally
 from sameshelf.profiles.profiling import learn_conventions, read_profiles
 from sameshelf.profiles.ragged import Ragged, running_total
+from sameshelf.tables.texts import Texts
 from tests.match.shops import offers_of
 
 HASHES = st.lists(st.integers(0, 2**32 - 1) | st.integers(0, 9), max_size=60)
@@ -31,7 +31,7 @@ def test_rows_are_taken_and_made_distinct_as_lists_are(rows, data):
 
 
 def test_hashes_stay_as_stored_indexes_have_them():
-    assert hash_texts(pl.Series(["kettle", "", None])).tolist() == [3376748562, 0, 0]
+    assert hash_texts(Texts(["kettle", "", None])).tolist() == [3376748562, 0, 0]
 
 
 @given(st.lists(st.text("ab K2-.,x 0gml+чא茶😀", max_size=30), min_size=1, max_size=6))

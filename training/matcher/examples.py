@@ -89,9 +89,9 @@ class Screened:
         profiles, answers = self.profiles, sure_answers(self.profiles, self.pairs)
         model = adapt(forest, answers, self.alone().evidence(answers["place"].to_numpy()))
         calibrated = pl.when("same").then(1).otherwise(self._weight_of_different_pairs())
-        pairs = model.scored(profiles, self.pairs, self.evidence).with_columns(
-            *self.pairs.select("same", pl.col("weight") * calibrated), interest="odds"
-        )
+        summarised = model.summarised(profiles, *sides_of(self.pairs), self.evidence)
+        pairs = self.pairs.select("left", "right", "same", pl.col("weight") * calibrated)
+        pairs = pairs.with_columns(**summarised, interest=summarised["odds"])
         graph = rival_graph(profiles, pairs)
         habits = learn_habits(profiles, pairs, graph)[1]
         return Step(pairs, lambda at: context_within(profiles, pairs[at], graph, habits, one_shop=profiles.one_shop))

@@ -1,30 +1,37 @@
 """Model codes and barcodes, wherever in an offer they stand."""
 
+import numpy as np
 import polars as pl
 
 from sameshelf.attributes.field_labels import field_of_spec
 from sameshelf.offers.gtin import clean_gtins
-from sameshelf.offers.value_words import without_placeholders
+from sameshelf.offers.value_words import real_values
+from sameshelf.tables.texts import Array, Texts, unknown_texts
 
 _GTIN_KEY = (
     r"(?i)(?:^|[^a-z])(?:gtin|ean|upc|isbn|jan|bar ?code)|штрих|条形?码|kod kreskowy|code.barre|c[oó]digo de barra"
 )
 PART_NUMBER_FIELDS = ("mpn", "model")
+_GTIN_IN_A_TITLE = r"(?:^|[\s(\[:#])([0-9]{12,14}|97[89]-[0-9-]{11,13})(?:$|[\s)\],;])"
+_MEASUREMENT = r"^(?:[0-9]{1,4}\.[0-9]{1,2}[a-z]*|[0-9]+x[0-9]+(?:x[0-9]+)?|[0-9]{1,2}-[a-z]{3,})\W*$"
+_CONSONANT = "[b-df-hj-np-tv-xz]"
 
 
-def model_code(chunk: pl.Expr) -> pl.Expr:
-    """The chunk without its punctuation if it could be a model code, else null. The caller rules out quantities."""
-    code = chunk.str.replace_all(r"[^\p{L}0-9]", "")
-    is_measurement = chunk.str.contains(
-        r"^(?:[0-9]{1,4}\.[0-9]{1,2}[a-z]*|[0-9]+x[0-9]+(?:x[0-9]+)?|[0-9]{1,2}-[a-z]{3,})\W*$"
-    )
-    has_digit = code.str.contains("[0-9]") & code.str.len_chars().is_between(3, 32)
+def are_model_codes(chunks: Texts) -> Array:
+    """Whether each chunk could be a model code. The caller rules out quantities."""
+    rows = np.flatnonzero(chunks.contains(f"[0-9]|(?:{_CONSONANT}[^a-z]*){{5}}"))
+    written, found = chunks.take(rows), np.zeros(len(chunks), bool)
+    codes = written.replaced(r"[^\p{L}0-9]", "")
+    has_digit = codes.contains("[0-9]") & (codes.lengths() >= 3) & (codes.lengths() <= 32)
     # Codes such as "mdr-zxb" have no digit, and give themselves away by having no vowel either.
-    sounds = code.str.replace_all("sch|ght|[cspt]h|[scrt]z|st|ck|pf|n[dgk]|ts|ss|tt|ll", "x")
-    unpronounceable = (
-        ~chunk.str.contains("/") & code.str.contains("^[a-z]{5,16}$") & sounds.str.contains("[b-df-hj-np-tv-xz]{5}")
-    )
-    return pl.when((has_digit & ~is_measurement) | unpronounceable).then(code)
+    sounds = codes.replaced("sch|ght|[cspt]h|[scrt]z|st|ck|pf|n[dgk]|ts|ss|tt|ll", "x")
+    unpronounceable = ~written.contains("/") & codes.contains("^[a-z]{5,16}$") & sounds.contains(f"{_CONSONANT}{{5}}")
+    found[rows] = (has_digit & ~written.contains(_MEASUREMENT)) | unpronounceable
+    return found
+
+
+def has_specs(offers: pl.DataFrame) -> bool:
+    return offers["specs"].null_count() < offers.height and bool(offers["specs"].list.len().sum())
 
 
 def spec_rows(offers: pl.DataFrame) -> pl.DataFrame:
@@ -33,46 +40,46 @@ def spec_rows(offers: pl.DataFrame) -> pl.DataFrame:
     return listed.explode("specs").unnest("specs").drop_nulls()
 
 
-def find_gtins(offers: pl.DataFrame) -> pl.Series:
+def find_gtins(offers: pl.DataFrame) -> Texts:
     """Each offer's GTIN: its own field, else a specification named like one, else 12 to 14 digits in its title."""
-    specs = spec_rows(offers).filter(pl.col("key").str.contains(_GTIN_KEY))
-    in_title = offers["title"].str.extract(r"(?:^|[\s(\[:#])([0-9]{12,14}|97[89]-[0-9-]{11,13})(?:$|[\s)\],;])")
-    if specs.is_empty():
-        return offers["gtin"].fill_null(clean_gtins(in_title))
-    in_specs = specs.with_columns(gtin=clean_gtins(specs["value"])).group_by("row").agg(pl.col("gtin").min())
-    return (
-        offers.select(own="gtin", in_title=clean_gtins(in_title))
-        .with_row_index("row")
-        .join(in_specs, on="row", how="left", maintain_order="left")
-        .select(gtin=pl.coalesce("own", "gtin", "in_title"))
-        .to_series()
-    )
+    gtins, titles = Texts(offers["gtin"]), Texts(offers["title"])
+    if has_specs(offers):
+        specs = spec_rows(offers).filter(pl.col("key").str.contains(_GTIN_KEY))
+        gtins = gtins.or_else(_lowest(specs.with_columns(value=clean_gtins(specs["value"])), offers.height))
+    if len(rows := np.flatnonzero(titles.contains(_GTIN_IN_A_TITLE) & ~gtins.is_known())):
+        gtins = gtins.with_values(rows, Texts(clean_gtins(titles.take(rows).series.str.extract(_GTIN_IN_A_TITLE))))
+    return gtins
 
 
 def known_part_numbers(offers: pl.DataFrame) -> pl.Series:
     """The distinct part numbers, in capitals, that are too long and mixed to be some shop's SKU by chance."""
-    stated = _stated_part_numbers(offers).drop_nulls().unique()
+    stated = _stated_part_numbers(offers).series.drop_nulls().unique()
     known = stated.filter(stated.str.contains("[A-Za-z].*[0-9]|[0-9].*[A-Za-z]") & (stated.str.len_chars() >= 6))
     return known.str.to_uppercase().unique().sort()
 
 
-def part_numbers(offers: pl.DataFrame, known: pl.Series) -> pl.Series:
+def part_numbers(offers: pl.DataFrame, known: pl.Series) -> Texts:
     """The offer's own, else one in its specifications, else its SKU if that is among the `known_part_numbers`."""
-    stated = _stated_part_numbers(offers)
-    if known.is_empty() or offers["sku"].null_count() == offers.height:
-        return stated
-    skus = (pl.col("sku"), pl.col("sku").str.replace(r"^[A-Za-z]{1,4}[-_]", ""))
-    borrowed = (pl.when(sku.str.to_uppercase().is_in(known.implode())).then(sku) for sku in skus)
-    return offers.select(pl.coalesce(stated, *borrowed)).to_series()
+    found, skus = _stated_part_numbers(offers), Texts(offers["sku"])
+    if known.is_empty() or not skus.is_known().any():
+        return found
+    for spelling in (skus, skus.replaced(r"^[A-Za-z]{1,4}[-_]", "")):
+        places = spelling.upper().places_in_sorted(known).clip(max=len(known) - 1)
+        found = found.or_else(spelling.only(Texts(known).take(places).equals(spelling.upper())))
+    return found
 
 
-def _stated_part_numbers(offers: pl.DataFrame) -> pl.Series:
-    own = offers.select(without_placeholders(pl.col("mpn"))).to_series()
+def _stated_part_numbers(offers: pl.DataFrame) -> Texts:
+    own = real_values(Texts(offers["mpn"]))
+    if not has_specs(offers):
+        return own
     specs = spec_rows(offers)
     keys = [key for key in specs["key"].drop_nulls().unique() if field_of_spec(key) in PART_NUMBER_FIELDS]
     named = specs.filter(pl.col("key").is_in(keys))
-    if named.is_empty():
-        return own
-    is_code = model_code(pl.col("value").str.to_lowercase()).is_not_null() & (pl.col("value").str.len_chars() <= 30)
-    found = named.filter(is_code).group_by("row").agg(pl.col("value").min())
-    return own.fill_null(own.clear(len(own)).scatter(found["row"], found["value"]))
+    values = Texts(named["value"])
+    return own.or_else(_lowest(named.filter(are_model_codes(values.lower()) & (values.lengths() <= 30)), offers.height))
+
+
+def _lowest(specs: pl.DataFrame, height: int) -> Texts:
+    found = specs.group_by("row").agg(pl.col("value").min())
+    return unknown_texts(height).with_values(found["row"].to_numpy(), Texts(found["value"]))

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from sameshelf.attributes.meanings import is_one_of, means
-from sameshelf.attributes.quantities import find_quantities
+from sameshelf.attributes.quantities import read_quantities, split_chunks
 from sameshelf.attributes.title_words import Array, Letter, Mark, TitleWords
+from sameshelf.tables.texts import Texts
 
 # A kind, as its place in `PHRASE_KINDS`, an amount in its base unit, and the words that give it.
 _Reading = tuple[int, float, str]
@@ -126,11 +126,12 @@ def _read_phrases(phrases: list[str]) -> dict[str, list[_Reading]]:
     if not phrases:
         return {}
     amounts: list[dict[str, float]] = [{} for _ in phrases]
-    found = find_quantities(pl.Series(phrases))
-    for row, kind, amount, text in zip(*(found[name] for name in ("row", "kind", "amount", "text")), strict=True):
-        # Milligrams give a dose, not the contents.
-        if kind in PHRASE_KINDS and not text.endswith(("mg", "мг")):
-            amounts[row].setdefault(kind, amount)
+    rows, chunks = split_chunks(Texts(phrases))
+    for place, found in read_quantities(chunks).items():
+        for kind, amount, text in found:
+            # Milligrams give a dose, not the contents.
+            if kind in PHRASE_KINDS and not text.endswith(("mg", "мг")):
+                amounts[rows[place]].setdefault(kind, amount)
     return {
         phrase: [
             (PHRASE_KINDS.index(kind), amount, _factor(phrase, kind) if _is_multiplied(phrase, own) else phrase)

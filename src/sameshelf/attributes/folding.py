@@ -6,7 +6,10 @@
 import re
 import unicodedata
 
+import numpy as np
 import polars as pl
+
+from sameshelf.tables.texts import Texts
 
 _ACCENTS = "[\u0300-\u036f]"
 # NFKD would spell these out, and make one word of "LG™".
@@ -22,7 +25,8 @@ _GREEK = "αβγδεζηικλμνξοπρσςτυφχω"
 _IN_LATIN = {
     **_PLAIN_LETTERS,
     **dict(zip(_CYRILLIC + _GREEK, "abvgdezziiklmnoprstufhcyeeg" + "avgdeziiklmnxoprsstyfho", strict=True)),
-    **{"ч": "ch", "ш": "sh", "щ": "sch", "ю": "yu", "я": "ya", "ъ": "", "ь": "", "θ": "th", "ψ": "ps", "+": "plus"},
+    **{"ч": "ch", "ш": "sh", "щ": "sch", "ю": "yu", "я": "ya", "ъ": "", "ь": "", "θ": "th", "ψ": "ps"},
+    **{"+": "plus", ",": "."},
 }
 # Codes get typed on the wrong keyboard, by the look of their letters.
 _LOOK_ALIKES = dict(zip("внрсухβηνρχ", "bhpcyxbhnpx", strict=True))
@@ -54,8 +58,8 @@ def squash(text: str) -> str:
     return _NO_LETTER_OR_DIGIT.sub("", fold(text))
 
 
-def squashed(text: pl.Expr) -> pl.Expr:
-    return folded(text).str.replace_all(r"[^\p{L}\p{N}]+", "")
+def squashed(texts: Texts) -> Texts:
+    return texts.mapped(fold, folded).replaced(r"[^\p{L}\p{N}]+", "")
 
 
 def plain_words(text: str) -> str:
@@ -63,9 +67,10 @@ def plain_words(text: str) -> str:
     return _NO_LETTER_OR_DIGIT.sub(" ", fold(text)).strip()
 
 
-def plain_spelling(chunk: pl.Expr) -> pl.Expr:
+def plain_spelling(chunks: Texts) -> Texts:
     """Lower-case text without accents, with Cyrillic and Greek in Latin letters, and with one decimal mark."""
-    bare = chunk.str.normalize("NFD").str.replace_all(_ACCENTS, "").str.normalize("NFC")
-    is_code = bare.str.contains("[0-9]") & ~bare.str.contains(r"[\p{Cyrillic}\p{Greek}]{4}")
-    bare = pl.when(is_code).then(bare.str.replace_many(_LOOK_ALIKES)).otherwise(bare)
-    return bare.str.replace_many(_IN_LATIN).str.replace_all(",", ".", literal=True)
+    rows = np.flatnonzero(chunks.contains(r"[^\x00-\x7f]|[+,]"))
+    bare = chunks.take(rows).normalised("NFD").replaced(_ACCENTS, "").normalised("NFC")
+    codes = np.flatnonzero(bare.contains("[0-9]") & ~bare.contains(r"[\p{Cyrillic}\p{Greek}]{4}"))
+    bare = bare.with_values(codes, bare.take(codes).translated(_LOOK_ALIKES))
+    return chunks.with_values(rows, bare.translated(_IN_LATIN))

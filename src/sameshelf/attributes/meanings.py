@@ -34,13 +34,13 @@ def is_one_of(keys: Array, words: str) -> Array:
     listed, endings = _keys_of(words)
     # A look at the last bits rules out nearly all words, several times as fast as a search.
     found: Array = endings.take(keys.astype(np.uint16))
-    found[found] = np.isin(keys[found], listed)
+    found[found] = rows_of(keys[found], listed) >= 0
     return found
 
 
 @cache
 def _keys_of(words: str) -> tuple[Array, Array]:
-    keys = keys_of(words.split())
+    keys = np.sort(keys_of(words.split()))
     return keys, np.bincount(keys.astype(np.uint16), minlength=1 << 16) > 0
 
 

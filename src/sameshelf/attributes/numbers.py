@@ -5,6 +5,8 @@ import unicodedata
 
 import polars as pl
 
+from sameshelf.tables.texts import Texts
+
 # What one number spans after `plain_digits`. Python and Polars read both patterns alike.
 DECIMAL = (
     r"(?:[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+\.[0-9]+|(?:\.[0-9]{3})+,[0-9]+|(?:,[0-9]{3}){2,4}|(?:\.[0-9]{3}){2,4})"
@@ -21,6 +23,11 @@ _PLAIN = {
     **{"⁄": "/", "٫": ".", "٬": ",", "．": ".", "−": "-"},
 }
 _TO_PLAIN = str.maketrans(_PLAIN)
+# In "No.5" and "wait...5" the point is punctuation.
+_SPACED_FRACTIONS_AND_BARE_POINTS = (
+    (r"\s+( [0-9]/[0-9])", "${1}"),
+    (r"(^|[\s(\[/~]|[0-9] ?[x×*-])\.([0-9])|^,([0-9])", "${1}0.${2}${3}"),
+)
 _FRACTION = re.compile(r"(?:([0-9]+)(?: +|-))?([0-9]+)/([0-9]+)")
 _UNGROUPED = re.compile(r"[0-9]*[.,]?[0-9]+")
 # India groups by two after the first thousand.
@@ -29,14 +36,12 @@ _GROUPED = re.compile(
 )
 
 
-def plain_digits(text: pl.Expr) -> pl.Expr:
-    """Text with its numbers in ASCII: "٣" as 3, "1½" as 1 1/2 and ".33" as 0.33.
+def plain_digits(texts: Texts) -> Texts:
+    """Texts with their numbers in ASCII: "٣" as 3, "1½" as 1 1/2 and ".33" as 0.33.
 
     Call it before NFKC, which would make 11/2 of "1½".
     """
-    plain = text.str.replace_many(_PLAIN).str.replace_all(r"\s+( [0-9]/[0-9])", "${1}")
-    # In "No.5" and "wait...5" the point is punctuation.
-    return plain.str.replace_all(r"(^|[\s(\[/~]|[0-9] ?[x×*-])\.([0-9])|^,([0-9])", "${1}0.${2}${3}")
+    return texts.translated(_PLAIN).rewritten(_SPACED_FRACTIONS_AND_BARE_POINTS)
 
 
 def read_number(text: str, *, three_decimals: bool = False) -> float | None:

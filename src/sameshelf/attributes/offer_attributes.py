@@ -13,6 +13,7 @@ from sameshelf.attributes.tagger import Tagger, shipped_tagger
 from sameshelf.attributes.title_words import Array, split_words
 from sameshelf.offers.schema import KEY_VALUES
 from sameshelf.tables.nested_records import gather_pairs
+from sameshelf.tables.texts import Texts
 
 __all__ = ["ATTRIBUTES", "Lexicon", "learn_lexicon", "read_attributes", "with_attributes"]
 
@@ -49,8 +50,9 @@ def _read(offers: pl.DataFrame, lexicon: Lexicon, tagger: Tagger) -> pl.DataFram
         # "1.7 l" looks like a size to the tagger.
         columns["size"][columns["size"] == columns["net_content"]] = None
     unknown = np.full(offers.height, None)
-    read = {name: pl.Series(columns.get(name, unknown).tolist(), dtype=pl.String) for name in ATTRIBUTES}
-    return pl.DataFrame({name: stated[name].fill_null(read[name]) if name in stated else read[name] for name in read})
+    read = {name: Texts(columns.get(name, unknown).tolist()) for name in ATTRIBUTES}
+    read |= {name: Texts(stated[name]).or_else(read[name]) for name in ATTRIBUTES if name in stated}
+    return pl.DataFrame({name: texts.series for name, texts in read.items()})
 
 
 def _audiences(title_meanings: Array, stated: dict[str, pl.Series]) -> Array:

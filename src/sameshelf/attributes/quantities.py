@@ -2,11 +2,14 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from sameshelf.attributes.numbers import plain_digits, read_number
 from sameshelf.attributes.unit_names import KINDS, UNITS, unit_pattern
+from sameshelf.tables.texts import Array, Texts
 
 # Scripts that are written without spaces between words.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}"
@@ -20,8 +23,12 @@ _WORD = rf"{_SPACED}+(?:(?:[-.]|,[0-9]){_SPACED}*)*(?:\+|/[a-z]{{1,3}}(?:[^\p{{L
 # The regex engine cannot look ahead, so a quantity takes the separator after it along. A speed is no quantity.
 _CHUNK = rf"{_QUANTITY}(?:/s(?:ec|ek)?)?(?:[^\p{{L}}0-9]|$)|{_WORD}|[{UNSPACED}]+|\p{{Hangul}}+"
 
-# Other ways to write a pack, and phrases that only look like quantities.
+# Plain spaces and signs, other ways to write a pack, and phrases that only look like quantities.
 _REWRITES = (
+    (r"\s{2,}|[\t\n]", " "),
+    ("[‐‑]", "-"),
+    ("’", "'"),
+    ("״", '"'),
     (r"([0-9])[ -]?in[ -]?(1(?:[^0-9.,]|$))", "${1}in${2}"),
     (rf"([0-9] ?(?:{_UNSPACED_UNITS}))", "${1} "),
     (rf"([a-z])([{UNSPACED}\p{{Hangul}}])", "${1} ${2}"),
@@ -48,34 +55,37 @@ _FRACTION = re.compile(r"(?:[0-9]+[ -])?([0-9]+/([0-9]+))")
 # Mobile networks, not grams.
 _NOT_QUANTITIES = {"2g", "3g", "4g", "5g", "2.4g"}
 
-QUANTITY_SCHEMA = pl.Schema({"chunk": pl.String(), "kind": pl.String(), "amount": pl.Float64(), "text": pl.String()})
+_COULD_BE_A_QUANTITY = rf"^{_QUANTITY}[^\p{{L}}0-9]?$"
+_FOUND = pl.Schema({"chunk": pl.Int32(), "kind": pl.String(), "amount": pl.Float64(), "text": pl.String()})
 
 
-def split_chunks(texts: pl.Series) -> pl.DataFrame:
-    """Each text's words and whole quantities, in lower case and in order, as `row` and `chunk`."""
-    text = plain_digits(pl.col("text")).str.replace_all("[™®©]", " ").str.normalize("NFKC").str.to_lowercase()
-    text = text.str.replace_all(r"\s{2,}|[\t\n]", " ").str.replace_many(["‐", "‑", "’", "״"], ["-", "-", "'", '"'])
-    for pattern, replacement in _REWRITES:
-        text = text.str.replace_all(pattern, replacement)
-    chunks = pl.DataFrame({"text": texts.cast(pl.String)}).select(chunk=text.str.extract_all(_CHUNK))
-    return chunks.with_row_index("row").explode("chunk").drop_nulls()
+class Quantity(NamedTuple):
+    kind: str
+    amount: float  # in the kind's base unit
+    text: str
 
 
-def read_quantities(chunks: pl.Series) -> pl.DataFrame:
-    """The quantities among distinct chunks. `3 x 250 g` gives a pack and a mass; `10 x 20 cm` gives two lengths."""
-    could_be = chunks.filter(chunks.str.contains(rf"^{_QUANTITY}[^\p{{L}}0-9]?$"))
-    rows = [row for chunk in could_be.to_list() for row in _quantities_of(chunk)]
-    return pl.DataFrame(rows, schema=QUANTITY_SCHEMA, orient="row")
+def split_chunks(texts: Texts) -> tuple[Array, Texts]:
+    """The texts' words and whole quantities, in lower case and in order, each with its text's row."""
+    plain = plain_digits(texts).replaced("[™®©]", " ").normalised("NFKC").lower()
+    return plain.rewritten(_REWRITES).matches(_CHUNK)
+
+
+def read_quantities(chunks: Texts) -> dict[int, tuple[Quantity, ...]]:
+    """The chunks that are quantities, by place. `3 x 250 g` gives a pack and a mass, `10 x 20 cm` two lengths."""
+    places = np.flatnonzero(chunks.contains(_COULD_BE_A_QUANTITY))
+    read = zip(places.tolist(), map(_quantities_of, chunks.take(places).listed), strict=True)
+    return {place: found for place, found in read if found}
 
 
 # The same few thousand quantities fill any number of titles.
 @lru_cache(maxsize=100_000)
-def _quantities_of(chunk: str) -> tuple[tuple[str, str, float, str], ...]:
+def _quantities_of(chunk: str) -> tuple[Quantity, ...]:
     parts = _PARTS.fullmatch(chunk)
     if not parts or (text := chunk[: parts.end(2)]) in _NOT_QUANTITIES:
         return ()
     amounts = _amounts(parts[1], re.sub(r"[. ]", "", parts[2]))
-    return tuple((chunk, kind, amount, text) for kind, amount in amounts if amount > 0)
+    return tuple(Quantity(kind, amount, text) for kind, amount in amounts if amount > 0)
 
 
 def _amounts(figures: str, unit: str) -> list[tuple[str, float]]:
@@ -97,8 +107,11 @@ def _amounts(figures: str, unit: str) -> list[tuple[str, float]]:
 
 def find_quantities(titles: pl.Series) -> pl.DataFrame:
     """Every quantity as `row`, `kind`, `amount` in the kind's base unit, and its `text` in lower case."""
-    chunks = split_chunks(titles)
-    return chunks.join(read_quantities(chunks["chunk"].unique()), on="chunk", maintain_order="left_right").drop("chunk")
+    rows, chunks = split_chunks(Texts(titles))
+    distinct, places = chunks.distinct()
+    found = [(place, *quantity) for place, own in read_quantities(distinct).items() for quantity in own]
+    listed = pl.DataFrame({"row": rows.astype(np.uint32), "chunk": places})
+    return listed.join(pl.DataFrame(found, _FOUND, orient="row"), on="chunk", maintain_order="left_right").drop("chunk")
 
 
 def net_contents(titles: pl.Series) -> pl.DataFrame:

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from sameshelf.attributes.codes import PART_NUMBER_FIELDS, spec_rows
+from sameshelf.attributes.codes import PART_NUMBER_FIELDS, has_specs, spec_rows
 from sameshelf.attributes.field_labels import field_of_spec
 from sameshelf.attributes.quantities import find_quantities
-from sameshelf.offers.value_words import without_placeholders
+from sameshelf.offers.value_words import real_values, without_placeholders
+from sameshelf.tables.texts import Texts
 
 LONGEST_VALUE = 80
 STATED = ("colour", "variant", "size", "net_content", "pack", "gender", "age_group", "is_bundle")
@@ -14,10 +15,10 @@ CONTENT_KINDS = ("mass", "volume", "count")
 
 def stated_attributes(offers: pl.DataFrame) -> dict[str, pl.Series]:
     """A column for each attribute that some offer states: brand, model, and those of `STATED`."""
-    stated = _in_specs(offers) if offers["specs"].list.len().sum() else {}
+    stated = _in_specs(offers) if has_specs(offers) else {}
     for name, field in (("brand", "brand"), ("model", "mpn")):
         if offers[field].null_count() < offers.height:
-            values = offers.select(without_placeholders(pl.col(field))).to_series()
+            values = real_values(Texts(offers[field])).series
             stated[name] = values.fill_null(stated[name]) if name in stated else values
     return stated
 

@@ -45,7 +45,9 @@ class Tagger:
         """The likeliest span for each title and attribute, with its chance."""
         features = word_features(words, lexicon, self.vocabulary)
         bounds = np.cumsum([feature.table.shape[1] for feature in features])[:-1]
-        tables = [f.table @ w for f, w in zip(features, np.split(self.weights["input"], bounds), strict=True)]
+        weights = np.split(self.weights["input"], bounds)
+        features = [feature.trimmed() for feature in features]
+        tables = [feature.table @ own for feature, own in zip(features, weights, strict=True)]
         shape = (len(words.counts), len(TAGGED))
         first, last, chance = np.zeros(shape, np.intp), np.zeros(shape, np.intp), np.zeros(shape)
         # Titles of one length go through together, so that none needs padding.

@@ -4,13 +4,17 @@ A chunk is what stands between spaces, or a whole quantity. Its tokens are its r
 "K-200", "K200" and "K 200" have the same ones.
 """
 
-from functools import cache
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-import polars as pl
+import numpy as np
 
-from sameshelf.attributes.codes import model_code
+from sameshelf.attributes.codes import are_model_codes
 from sameshelf.attributes.folding import plain_spelling
-from sameshelf.attributes.quantities import UNSPACED
+from sameshelf.attributes.quantities import UNSPACED, Quantity
 from sameshelf.attributes.word_lists import (
     ACCESSORIES,
     COLOURS,
@@ -20,6 +24,7 @@ from sameshelf.attributes.word_lists import (
     flags_of_words,
     unspaced_words,
 )
+from sameshelf.tables.texts import Array, Texts, unknown_texts
 
 WORD, LETTERS, NUMBER, MEASURE = range(4)
 LONGEST_CHUNK = 40
@@ -31,82 +36,64 @@ _TOKEN = "|".join(
         rf"[\p{{L}}\p{{M}}--[{UNSPACED}]]+",
     )
 )
-_FIGURE = r"[0-9]+(?:[.,][0-9]+)?"
+_FIGURE = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
+_WITHOUT_POINT = ((r"[.,]0+$|([.,][0-9]*[1-9])0+$", "${1}"), ("[.,]", ""))
 _ROMAN = ("ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv", "xvi")
 WORD_FLAGS = ("colours", "shades", "editions", "accessories", "fits")
+_FLAGS = np.dtype([(name, np.uint64) for name in WORD_FLAGS])
 
 
-def split_tokens(chunks: pl.Series, quantities: pl.DataFrame) -> pl.DataFrame:
-    """The tokens of distinct chunks in order, given the chunks' `read_quantities`.
-
-    `chunk` is a place in `chunks`, `text` is folded, and `alias` is another way to write it, or null: 2 for "II", or
-    one name for a colour in every language. Each of WORD_FLAGS has a bit for each meaning that a list gives it.
-    """
-    text, figures = pl.col("text"), pl.col("figures")
-    role = (
-        pl.when(figures.is_not_null())
-        .then(MEASURE)
-        .when(text.str.contains("^[0-9]"))
-        .then(NUMBER)
-        .when(text.str.contains("^[a-z]{1,2}$"))
-        .then(LETTERS)
-        .otherwise(WORD)
-    )
-    return (
-        pl.LazyFrame({"written": chunks})
-        .with_row_index("chunk")
-        .with_columns(text=plain_spelling(pl.col("written").str.head(LONGEST_CHUNK)))
-        .join(_figures(quantities), on="written", how="left", maintain_order="left")
-        .with_columns(is_code=figures.is_null() & model_code(text).is_not_null())
-        .with_columns(text=pl.coalesce(figures, text).str.extract_all(_TOKEN))
-        .explode("text")
-        .drop_nulls("text")
-        .join(_listed_words().lazy(), on="text", how="left", maintain_order="left")
-        .select(
-            "chunk",
-            "is_code",
-            pl.col(WORD_FLAGS).fill_null(0),
-            text=_without_point(text),
-            alias=pl.coalesce(_without_point(pl.col("as_written")), "alias"),
-            role=role.cast(pl.UInt8),
-        )
-        .collect()
-    )
+class Tokens(NamedTuple):
+    chunks: Array  # the place of each token's chunk
+    texts: Texts  # folded
+    aliases: Texts  # another way to write it, if any: 2 for "II", or one name for a colour in every language
+    roles: Array
+    flags: Array  # for each of WORD_FLAGS, a bit for each meaning that a list gives it
+    in_code: Array
 
 
-def _without_point(number: pl.Expr) -> pl.Expr:
-    return number.str.replace(r"[.,]0+$|([.,][0-9]*[1-9])0+$", "${1}").str.replace("[.,]", "")
+def split_tokens(chunks: Texts, quantities: Mapping[int, tuple[Quantity, ...]]) -> Tokens:
+    """The tokens of distinct chunks in order, given the chunks' `read_quantities`."""
+    spelt, measures = plain_spelling(chunks.head(LONGEST_CHUNK)), np.array(list(quantities), np.intp)
+    figures = [_figures(found[-1]) for found in quantities.values()]
+    places, texts = spelt.with_values(measures, Texts([figure for figure, _ in figures])).matches(_TOKEN)
+    is_measure = np.zeros(len(chunks), bool)
+    is_measure[measures] = True
+    roles = np.where(texts.contains("^[0-9]"), NUMBER, np.where(texts.contains("^[a-z]{1,2}$"), LETTERS, WORD))
+    roles[is_measure[places]] = MEASURE
+
+    words, aliases, flags = _listed_words()
+    listed = texts.places_in(words)
+    rows = np.flatnonzero(listed >= 0)
+    named = unknown_texts(len(texts)).with_values(rows, Texts([aliases[word] for word in listed[rows].tolist()]))
+    as_written = Texts([written for _, written in figures]).rewritten(_WITHOUT_POINT)
+    rows = np.flatnonzero(roles == MEASURE)
+    named = named.with_values(rows, as_written.take(np.searchsorted(measures, places[rows])))
+    is_code = are_model_codes(spelt) & ~is_measure
+    return Tokens(places, texts.rewritten(_WITHOUT_POINT), named, roles, flags[listed], is_code[places])
 
 
-def _figures(quantities: pl.DataFrame) -> pl.LazyFrame:
-    """A quantity's figures without the unit, in grams or millilitres where it has those: 0.5 l and 500 ml give 500."""
-    in_thousandths = (pl.col("amount") * 1000).round().cast(pl.Int64).cast(pl.String)
-    numbers = pl.col("text").str.extract_all(_FIGURE)
-    is_content = pl.col("kind").is_in(["mass", "volume"])
-    return (
-        quantities.lazy()
-        .unique("chunk", keep="last")
-        .select(
-            written="chunk",
-            figures=pl.when(is_content)
-            .then(in_thousandths)
-            .otherwise(numbers.list.join(" ").str.replace_all(",", ".")),
-            as_written=pl.when(is_content).then(numbers.list.last()),
-        )
-    )
+@lru_cache(maxsize=100_000)
+def _figures(quantity: Quantity) -> tuple[str, str | None]:
+    """The figures without the unit. Contents are in grams or millilitres, and also as written: 0.5 l is 500 and 0.5."""
+    numbers = _FIGURE.findall(quantity.text)
+    if quantity.kind in ("mass", "volume"):
+        return str(round(quantity.amount * 1000)), numbers[-1]
+    return " ".join(numbers).replace(",", "."), None
 
 
 @cache
-def _listed_words() -> pl.DataFrame:
+def _listed_words() -> tuple[Texts, list[str | None], Array]:
+    """The words, their aliases, and their flags with a last record for all other words."""
     lists = [
         flags_of_words(COLOURS),
         flags_of_words(COLOURS, SHADES),
         *map(flags_of_words, (EDITIONS, ACCESSORIES, FITS)),
     ]
-    flags = [words.rename({"flags": name}) for name, words in zip(WORD_FLAGS, lists, strict=True)]
-    aliases = {word: line.split()[0] for line in (*COLOURS, *EDITIONS) for word in line.split()}
+    written = {word: line.split()[0] for line in (*COLOURS, *EDITIONS) for word in line.split()}
     for number, numeral in enumerate(_ROMAN, 2):
-        aliases |= {numeral: str(number), f"mk{numeral}": str(number)}
-    named = pl.DataFrame({"term": list(aliases), "alias": list(aliases.values())})
-    named = named.with_columns(term=plain_spelling(pl.col("term"))).unique("term", keep="last")
-    return pl.concat([named, *flags], how="align").rename({"term": "text"})
+        written |= {numeral: str(number), f"mk{numeral}": str(number)}
+    aliases = dict(zip(plain_spelling(Texts(list(written))).listed, written.values(), strict=True))
+    words = list(dict.fromkeys(chain(aliases, *lists)))
+    flags = np.array([tuple(table.get(word, 0) for table in lists) for word in (*words, None)], _FLAGS)
+    return Texts(words), [aliases.get(word) for word in words], flags

@@ -5,11 +5,12 @@ from collections import defaultdict
 
 import polars as pl
 
-from sameshelf.attributes.codes import model_code
+from sameshelf.attributes.codes import are_model_codes
 from sameshelf.attributes.folding import fold, folded, plain_spelling, squash
 from sameshelf.attributes.numbers import DECIMAL, plain_digits, read_number, read_numbers
 from sameshelf.attributes.quantities import find_quantities
 from sameshelf.attributes.unit_names import KINDS
+from sameshelf.tables.texts import Texts
 
 VALUE_TYPES = (*KINDS, "number", "yes/no", "code", "text")
 MOST_PARTS = 3
@@ -47,21 +48,16 @@ def identifier_key(text: str) -> str:
     return "+".join(map(squash, text.split("+")))
 
 
-def name_keys(names: pl.Series) -> pl.Series:
+def name_keys(names: Texts) -> Texts:
     """A text that the spellings of a specification's name share. "Größe:" is "grosse", but "Part #" is not "Part"."""
-    return (
-        names.cast(pl.String)
-        .to_frame("name")
-        .select(folded(pl.col("name")).str.replace_all(r"[\s:_.,()\[\]/-]+", ""))
-        .to_series()
-    )
+    return names.mapped(fold, folded).replaced(r"[\s:_.,()\[\]/-]+", "")
 
 
 def _plain_values(values: pl.Series) -> pl.Series:
-    value = plain_digits(pl.col("value").str.strip_chars()).str.to_lowercase().str.replace_all(r"\s+", " ")
+    plain = plain_digits(Texts(values).stripped()).lower().replaced(r"\s+", " ")
     # In a title "12 128 GB" are two numbers, but a value that opens like this holds one.
-    value = value.str.replace(r"^([1-9][0-9]{0,2})[ '’]([0-9]{3})(?:[ '’]([0-9]{3}))?([^0-9]|$)", "${1}${2}${3}${4}")
-    return values.cast(pl.String).to_frame("value").select(value.str.strip_chars()).to_series()
+    plain = plain.replaced(r"^([1-9][0-9]{0,2})[ '’]([0-9]{3})(?:[ '’]([0-9]{3}))?([^0-9]|$)", "${1}${2}${3}${4}")
+    return plain.stripped().series.alias("value")
 
 
 def _key(value: str, quantities: list[tuple[str, str, float]]) -> str:
@@ -108,12 +104,14 @@ def type_values(values: pl.Series) -> pl.DataFrame:
     numbers = written.select("row", type=pl.lit("number"), amount=read_numbers(written["amount"])).drop_nulls()
     is_yes, is_no = value.str.contains(f"^(?:{_YES})(?:$|[ ,;(])"), value.str.contains(f"^(?:{_NO})$")
     answer = pl.when(is_yes).then(pl.lit("yes")).when(is_no).then(pl.lit("no"))
-    is_code = ~value.str.contains(" ") & model_code(value).is_not_null()
+    others = others.filter(~is_number)
+    words = Texts(others["value"])
+    is_code = pl.Series(~words.contains(" ") & are_model_codes(words))
     kind = pl.when(answer.is_not_null()).then(pl.lit("yes/no")).when(is_code).then(pl.lit("code"))
-    texts = others.filter(~is_number).select(
+    texts = others.select(
         "row",
         type=kind.otherwise(pl.lit("text")),
-        text=pl.coalesce(answer, plain_spelling(value).str.replace_all(r"[^\p{L}0-9]", "")),
+        text=pl.coalesce(answer, plain_spelling(words).replaced(r"[^\p{L}0-9]", "").series),
     )
     parts = pl.concat([quantities, numbers, texts.filter(pl.col("text") != "")], how="diagonal")
     return parts.with_columns(part=pl.int_range(pl.len()).over("row")).filter(pl.col("part") < MOST_PARTS)

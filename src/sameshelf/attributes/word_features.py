@@ -32,6 +32,10 @@ class Feature(NamedTuple):
     table: Array
     rows: Array
 
+    def trimmed(self) -> "Feature":
+        """With no more rows in the table than there are words."""
+        return self if len(self.table) <= len(self.rows) else Feature(self.table[self.rows], np.arange(len(self.rows)))
+
 
 def word_features(words: TitleWords, lexicon: Lexicon, vocabulary: Vocabulary) -> list[Feature]:
     """The features of distinct words come first, and among them those of the vocabulary and of the word lists."""

@@ -3,9 +3,8 @@
 import tomllib
 from importlib.resources import files
 
-import polars as pl
-
 from sameshelf.attributes.folding import plain_spelling
+from sameshelf.tables.texts import Texts
 
 # Shops disagree on where grey ends and silver begins, and on purple and violet, so each of those is one colour.
 COLOURS = (
@@ -73,12 +72,14 @@ def _words_by_meaning() -> dict[str, list[str]]:
 WORDS_BY_MEANING = _words_by_meaning()
 
 
-def flags_of_words(lines: tuple[str, ...], also: dict[str, tuple[int, ...]] | None = None) -> pl.DataFrame:
-    """Each `term`, spelt plainly, with one bit in `flags` for each line that it stands in."""
-    rows = [(word, 1 << bit) for bit, line in enumerate(lines) for word in line.split()]
-    rows += [(word, 1 << bit) for word, bits in (also or {}).items() for bit in bits]
-    words = pl.DataFrame(rows, schema={"term": pl.String, "flags": pl.Int64}, orient="row")
-    return words.group_by(plain_spelling(pl.col("term"))).agg(pl.col("flags").bitwise_or())
+def flags_of_words(lines: tuple[str, ...], also: dict[str, tuple[int, ...]] | None = None) -> dict[str | None, int]:
+    """Each word, spelt plainly, with one bit for each line that it stands in."""
+    rows = [(word, bit) for bit, line in enumerate(lines) for word in line.split()]
+    rows += [(word, bit) for word, bits in (also or {}).items() for bit in bits]
+    flags: dict[str | None, int] = {}
+    for word, (_, bit) in zip(plain_spelling(Texts([word for word, _ in rows])).listed, rows, strict=True):
+        flags[word] = flags.get(word, 0) | 1 << bit
+    return flags
 
 
 def unspaced_words() -> list[str]:

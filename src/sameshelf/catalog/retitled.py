@@ -8,8 +8,8 @@ from sameshelf.attributes.folding import plain_spelling
 from sameshelf.catalog.bulk_sql import ANY_OF, listed, select
 from sameshelf.catalog.incoming import IDENTITY
 from sameshelf.offers.identity import TITLE_HASH, is_named_by_title
+from sameshelf.tables.texts import Texts
 
-_WORDS = plain_spelling(pl.col("title").str.to_lowercase()).str.extract_all(r"\d+(?:\.\d+)*|\p{L}+").list.join(" ")
 _PART_NUMBER = pl.concat_str(pl.col("brand").fill_null(""), "mpn", separator=" ").str.to_lowercase()
 
 
@@ -26,15 +26,20 @@ def with_stored_ids(db: sqlite3.Connection, offers: pl.DataFrame, stored: pl.Dat
     query = f"SELECT key, title, brand, gtin, mpn FROM texts WHERE key IN {ANY_OF}"
     missing = missing.join(select(db, query, [listed(missing["key"])]), on="key")
 
+    new, missing = (side.with_columns(words=_words(side["title"])) for side in (new, missing))
     ids = offers["offer_id"].clone()
     for is_listed in (True, False):
-        for sign in (_WORDS, pl.col("gtin"), _PART_NUMBER):
+        for sign in (pl.col("words"), pl.col("gtin"), _PART_NUMBER):
             candidates = missing.filter(pl.col("gone_run").is_null() == is_listed)
             pairs = _alone_with(new, sign).join(_alone_with(candidates, sign), on=("shop", "address", "sign"))
             pairs = pairs.filter((pl.col("gtin") == pl.col("gtin_right")).fill_null(True))
             ids.scatter(pairs["row"], pairs["offer_id_right"])
             new, missing = new.join(pairs, on="row", how="anti"), missing.join(pairs, on="key", how="anti")
     return offers.with_columns(ids)
+
+
+def _words(titles: pl.Series) -> pl.Series:
+    return plain_spelling(Texts(titles).lower()).series.str.extract_all(r"\d+(?:\.\d+)*|\p{L}+").list.join(" ")
 
 
 def _alone_with(offers: pl.DataFrame, sign: pl.Expr) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from sameshelf.attributes.codes import spec_rows
 from sameshelf.attributes.folding import folded
 from sameshelf.attributes.values import name_keys, type_values
 from sameshelf.catalog.bulk_sql import put, select
+from sameshelf.tables.texts import Texts
 
 MOST_PRODUCTS = 2_000
 MOST_OFFERS_OF_A_PRODUCT = 6
@@ -58,7 +59,7 @@ def named_specs(offers: pl.DataFrame) -> pl.DataFrame:
     """A row for each spec: its offer's `product`, `key` and `shop`, its `name`, `spelling` and `value`."""
     specs = spec_rows(offers).rename({"key": "name"})
     return specs.with_columns(offers.select("product", "key", "shop")[specs["row"]]).with_columns(
-        pl.col("name").str.strip_chars_end(": "), spelling=name_keys(specs["name"])
+        pl.col("name").str.strip_chars_end(": "), spelling=name_keys(Texts(specs["name"])).series
     )
 
 

@@ -9,6 +9,7 @@ from sameshelf.executors.base import Executor
 from sameshelf.executors.local import SERIAL
 from sameshelf.match.calibration import FEWEST_DECISIONS, Calibration, Prior, calibrate
 from sameshelf.match.clustering import are_widely_copied, cluster
+from sameshelf.match.evidence.pair import sides_of
 from sameshelf.match.habits import are_relisted
 from sameshelf.match.index import OfferIndex, build_index
 from sameshelf.match.reasons import describe_groups
@@ -76,16 +77,7 @@ def score_index(index: OfferIndex, named: pl.DataFrame | None = None, executor: 
     A person's answers calibrate the scores. They never enter the rivals, which would give the answers away.
     """
     pairs = with_named_pairs(index, named, executor)
-    # Clustering already holds back a shop's own look-alikes, so to learn from them would lower all scores for nothing.
-    shops = pl.Series(index.profiles.offers["shop"])
-    decided = pairs.filter(pl.col("same").is_not_null())
-    decided = decided.filter((shops.gather(decided["left"]) != shops.gather(decided["right"])) | index.one_shop)
-    calibration = None
-    if decided.height >= FEWEST_DECISIONS:
-        evidence, same = index.context(decided), decided["same"].to_numpy()
-        calibration = calibrate(
-            evidence, FROM_DECISIONS, context_odds(index.scorer.context, evidence), same, np.ones(len(same))
-        )
+    calibration = learn_from_decisions(index, pairs.filter(pl.col("same").is_not_null()))
     scores = pl.concat(executor.map(_final_scores, (index, calibration), in_batches(pairs)))
     # Copies would count as each other's rivals, and so keep each other apart.
     alone = np.where(are_widely_copied(index.profiles, pairs), sigmoid(pairs["odds"].to_numpy()), 0)
@@ -94,22 +86,40 @@ def score_index(index: OfferIndex, named: pl.DataFrame | None = None, executor: 
     return Scored(index.comparison, index.wording, pairs, index.habits["repeat_rate"], DEFAULT_CONFIDENCE)
 
 
+def learn_from_decisions(index: OfferIndex, decided: pl.DataFrame) -> Calibration | None:
+    """From `score_named_pairs` that a person has answered. None if they are too few."""
+    # Clustering already holds back a shop's own look-alikes, so to learn from them would lower all scores for nothing.
+    (left, right), shops = sides_of(decided), index.profiles.offers["shop"]
+    decided = decided.filter((shops[left] != shops[right]) | index.one_shop)
+    if decided.height < FEWEST_DECISIONS:
+        return None
+    evidence, same = index.context(decided), decided["same"].to_numpy()
+    return calibrate(evidence, FROM_DECISIONS, context_odds(index.scorer.context, evidence), same, np.ones(len(same)))
+
+
+def score_named_pairs(index: OfferIndex, named: pl.DataFrame, executor: Executor) -> pl.DataFrame:
+    """From LABELLED_PAIR_SCHEMA in the callers' rows to sorted pairs as the index keeps them, with `same`."""
+    named = renumbered(named.select(LABELLED_PAIR_SCHEMA.names()), np.argsort(index.rows))
+    named = named.unique(["left", "right"], keep="first", maintain_order=True).sort("left", "right")
+    return score_pairs(index.comparison, index.pair_model, named, executor).with_columns(named["same"])
+
+
 def with_named_pairs(index: OfferIndex, named: pl.DataFrame | None, executor: Executor) -> pl.DataFrame:
     """The index's pairs and the named ones, with `same` as the latter give it."""
     if named is None or named.is_empty():
         return index.pairs.with_columns(same=pl.lit(None, pl.Boolean))
-    named = renumbered(named.select(LABELLED_PAIR_SCHEMA.names()), np.argsort(index.rows))
-    named = named.unique(["left", "right"], keep="first", maintain_order=True)
-    scored = score_pairs(index.comparison, index.pair_model, named, executor).with_columns(named["same"])
-    others = index.pairs.join(named, on=["left", "right"], how="anti")
+    scored = score_named_pairs(index, named, executor)
+    others = index.pairs.join(scored, on=["left", "right"], how="anti")
     return pl.concat([scored, others], how="diagonal").sort("left", "right")
 
 
 def _final_scores(shared: tuple[OfferIndex, Calibration | None], pairs: pl.DataFrame) -> pl.DataFrame:
     index, calibration = shared
     evidence = index.context(pairs)
-    odds = context_odds(index.scorer.context, evidence) + (calibration.log_odds(evidence) if calibration else 0)
-    return pl.DataFrame({"score": sigmoid(final_odds(index.profiles, pairs, odds)).round(6)})
+    odds = context_odds(index.scorer.context, evidence, calibration)
+    return pl.DataFrame(
+        {"score": sigmoid(final_odds(index.profiles, *sides_of(pairs), evidence["odds"], odds)).round(6)}
+    )
 
 
 def without_verdicts(scored: Scored) -> Scored:

@@ -34,17 +34,18 @@ class Calibration(NamedTuple):
 
     def log_odds(self, evidence: Mapping[str, Array]) -> Array:
         odds = np.full(len(evidence["cosine"]), self.weights[0], np.float32)
-        for name, centre, spread, weight in zip(self.names, self.centres, self.spreads, self.weights[1:], strict=True):
-            if weight:
-                _add_deviations(np.require(evidence[name], np.float32, ["C", "W"]), centre, spread, weight, odds)
+        table = np.array([evidence[name] for name in self.names], np.float32)
+        _add_deviations(table, self.centres, self.spreads, self.weights[1:], odds)
         return odds
 
 
 @lean_kernel
-def _add_deviations(values: Array, centre: float, spread: float, weight: float, sums: Array) -> None:
-    for place in range(len(values)):
-        deviation = (values[place] - centre) / spread
-        sums[place] += weight * min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS) if deviation == deviation else 0
+def _add_deviations(table: Array, centres: Array, spreads: Array, weights: Array, sums: Array) -> None:
+    for row in range(len(table)):
+        for place in range(len(sums) if weights[row] else 0):
+            deviation = (table[row, place] - centres[row]) / spreads[row]
+            bounded = min(max(deviation, -MOST_DEVIATIONS), MOST_DEVIATIONS)
+            sums[place] += weights[row] * bounded if deviation == deviation else 0
 
 
 def calibrate(evidence: Mapping[str, Array], prior: Prior, odds: Array, same: Array, trust: Array) -> Calibration:

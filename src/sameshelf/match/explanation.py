@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sameshelf.errors import UsageError
@@ -10,7 +11,7 @@ from sameshelf.executors.local import SERIAL
 from sameshelf.match.auto import score_offers
 from sameshelf.match.result import PAIR_SCHEMA, SCORED_PAIR_SCHEMA, renumbered
 from sameshelf.match.scoring import Scored
-from sameshelf.match.wording import PairWords
+from sameshelf.match.wording import compare_words
 from sameshelf.profiles.profiling import offer_names
 from sameshelf.profiles.ragged import array_of
 
@@ -31,14 +32,12 @@ def explain_pairs(
         scored.pairs, on=["left", "right"], how="left", maintain_order="left"
     )
     left, right = (array_of(places.gather(asked[side]), "int32") for side in ("left", "right"))
-    words, listed = (
-        PairWords(scored.comparison, scored.wording, left, right),
-        pl.concat_list(pl.all()).list.drop_nulls(),
-    )
+    words = compare_words(scored.comparison, scored.wording, left, right)
+    against = zip(words.opposing(), _rivals(scored, scores), strict=True)
     return asked.with_columns(
         score=scores["score"],
-        supporting=words.supporting().select(listed).to_series(),
-        opposing=words.opposing().with_columns(rival=_rivals(scored, scores)).select(listed).to_series(),
+        supporting=pl.Series(words.supporting(np.ones(len(left), bool)), dtype=pl.List(pl.String)),
+        opposing=pl.Series([[*own, rival] if rival else own for own, rival in against], dtype=pl.List(pl.String)),
     )
 
 
@@ -71,7 +70,7 @@ def named_pair(offers: pl.DataFrame, first: str, second: str) -> pl.DataFrame:
 
 
 def _row_named(offers: pl.DataFrame, name: str) -> int:
-    names = offer_names(offers)
+    names = offer_names(offers).series
     rows = (names == name).arg_true()
     if rows.is_empty():
         rows = (offers["offer_id"] == name).arg_true()

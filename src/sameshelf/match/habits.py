@@ -52,7 +52,7 @@ def _words(profiles: Profiles) -> Ragged:
     words = Ragged(tokens.starts, tokens.items["term"]).filter(
         (tokens.items["role"] == WORD) & ~tokens.items["repeats"]
     )
-    return words.filter(np.arange(len(words.items)) - words.starts[words.rows()] < MOST_WORDS)
+    return words.head(MOST_WORDS)
 
 
 def _keys(profiles: Profiles) -> Ragged:

@@ -1,7 +1,7 @@
 """An index of offers, with the statistics that were learned from them.
 
-`build_index` learns the statistics. They are then frozen: `add` and `query` read new offers with them, and score only
-the pairs that those offers are in.
+`build_index` learns the statistics. They are then frozen: new offers are read with them, and only the pairs that
+those are in get scored.
 """
 
 from collections.abc import Collection
@@ -17,23 +17,17 @@ from sameshelf.executors.base import Executor
 from sameshelf.executors.local import SERIAL
 from sameshelf.match import storage
 from sameshelf.match.calibration import Calibration
-from sameshelf.match.candidates import Postings, build_postings, candidates_within, search
+from sameshelf.match.candidates import Postings, build_postings, candidates_within
 from sameshelf.match.conflicts import doubt_gtins
-from sameshelf.match.evidence.context import End
 from sameshelf.match.evidence.pair import Evidence, sides_of
-from sameshelf.match.graph import best_edges, settle_claims
 from sameshelf.match.habits import habits_of, learn_habits
 from sameshelf.match.result import PAIR_SCHEMA, renumbered
 from sameshelf.match.scorer import Scorer
 from sameshelf.match.scoring import (
-    PLAINLY_DIFFERENT,
     Comparison,
     PairModel,
     adapt,
-    context_evidence,
-    context_odds,
     context_within,
-    final_odds,
     rival_graph,
     score_pairs,
     screen_pairs,
@@ -41,8 +35,6 @@ from sameshelf.match.scoring import (
     with_beliefs,
 )
 from sameshelf.match.usage import NOTHING, Usage, learn_usage, set_costs
-from sameshelf.match.wording import describe_pairs
-from sameshelf.models.trees import sigmoid
 from sameshelf.profiles.frequencies import UNSEEN_OFFERS, Frequencies, count_frequencies, weigh
 from sameshelf.profiles.hashing import Tally
 from sameshelf.profiles.profiling import Conventions, learn_conventions, plain_titles, read_profiles
@@ -50,7 +42,6 @@ from sameshelf.profiles.ragged import Array, Ragged, array_of
 from sameshelf.profiles.records import Profiles, stack_profiles
 
 LEARNED = ("usage", "adaptation", "habits")
-ANSWER_SCHEMA = pl.Schema({"asked": pl.UInt32(), "row": pl.UInt32(), "score": pl.Float32(), "reason": pl.String()})
 
 
 class Statistics(NamedTuple):
@@ -100,7 +91,9 @@ class OfferIndex:
         """The index with these offers as its last rows."""
         if offers.is_empty():
             return self
-        profiles, wording, habits = self._read(offers)
+        conventions = self.statistics.conventions
+        profiles, wording = read_profiles(offers, plain_titles(offers, conventions.boilerplate), conventions)
+        profiles, habits = self.weighed(profiles)
         height, frequencies = self.profiles.height, self.statistics.frequencies
         profiles = stack_profiles([self.profiles, profiles])
         wording = pl.concat([self.wording, wording.with_columns(pl.col("row") + height)])
@@ -120,41 +113,11 @@ class OfferIndex:
         wording = index.wording.with_columns(pl.col("row").rank("dense") - 1)
         return replace(index, wording=wording)._with_pairs(index.pairs)
 
-    def query(self, offers: pl.DataFrame, top: int = 3, groups: Array | None = None) -> pl.DataFrame:
-        """The best candidates of each `asked` offer, best first, with the score that adding it alone would give.
-
-        Of the rows that have one number in `groups`, only the best is given.
-        """
-        if offers.is_empty():
-            return ANSWER_SCHEMA.to_frame()
-        asked, wording, habits = self._read(offers)
-        frequencies, places = self.statistics.frequencies, self.wording["order"].search_sorted(wording["order"])
-        ones, others = search(self.postings, frequencies, asked, places.to_numpy(), is_indexed=False)
-        packed = np.unique(ones.astype(np.int64) << 32 | others)
-        ones, others = (packed >> 32).astype(np.int32), packed.astype(np.int32)
-        found, local = np.unique(others, return_inverse=True)
-        profiles = stack_profiles([asked, self.profiles.take(found)])
-        comparison = self.comparison._replace(profiles=profiles)
-        pairs = pl.DataFrame({"left": ones, "right": local + asked.height}, schema=PAIR_SCHEMA)
-        pairs = score_pairs(comparison, self.pair_model, pairs, SERIAL)
-
-        shops, own_shops = self.postings.titles.shops, asked.offers["shop"].copy()
-        odds, cosines = (array_of(pairs[name], np.float32) for name in ("odds", "cosine"))
-        is_open = odds > PLAINLY_DIFFERENT
-        edges = best_edges(ones[is_open], others[is_open], odds[is_open], cosines[is_open], shops, asked.height)
-        settle_claims(edges, np.full(asked.height, -1, np.int32), own_shops, self.graph)
-        ends = End(edges, ones, np.full_like(ones, -1), own_shops[ones]), End(self.graph, others, others, shops[others])
-        in_one_shop = self.one_shop & (own_shops[ones] == shops[0])
-        evidence = context_evidence(pairs, ends, self.graph, (habits[ones], self.habits[others]), one_shop=in_one_shop)
-        scores = sigmoid(final_odds(profiles, pairs, context_odds(self.scorer.context, evidence)))
-
-        answers = pairs.with_columns(score=scores, asked=wording["row"].gather(ones), row=self.rows[others])
-        answers = answers.sort("asked", "score", "cosine", "right", descending=[False, True, True, False])
-        if groups is not None:
-            answers = answers.filter(pl.struct("asked", group=groups[answers["row"].to_numpy()]).is_first_distinct())
-        answers = answers.filter(pl.int_range(pl.len()).over("asked") < top)
-        reasons = describe_pairs(comparison, pl.concat([wording, self.wording[found]]), answers)
-        return answers.with_columns(reason=reasons).select(ANSWER_SCHEMA.names()).cast(ANSWER_SCHEMA)
+    def weighed(self, read: Profiles) -> tuple[Profiles, Array]:
+        """Profiles that were just read, with the weights and costs of the statistics; and their habits."""
+        profiles = weigh(read, self.statistics.frequencies)
+        set_costs(profiles, self.statistics.usage)
+        return profiles, habits_of(profiles, self.statistics.habits)
 
     def save(self, path: Path) -> None:
         storage.save(self, path)
@@ -162,13 +125,6 @@ class OfferIndex:
     @classmethod
     def load(cls, path: Path) -> "OfferIndex":
         return storage.load(cls, path)
-
-    def _read(self, offers: pl.DataFrame) -> tuple[Profiles, pl.DataFrame, Array]:
-        conventions, frequencies, usage, _, habits = self.statistics
-        profiles, wording = read_profiles(offers, plain_titles(offers, conventions.boilerplate), conventions)
-        profiles = weigh(profiles, frequencies)
-        set_costs(profiles, usage)
-        return profiles, wording, habits_of(profiles, habits)
 
     def _rearranged(self, order: Array) -> "OfferIndex":
         """With only these places, in this order. The graph is left for `_with_pairs`."""

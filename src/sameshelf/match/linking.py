@@ -6,31 +6,19 @@ from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from sameshelf.executors.base import Executor
+from sameshelf.match.asking import LINK_SCHEMA, Question, ask
 from sameshelf.match.auto import group_offers, score_index
-from sameshelf.match.index import ANSWER_SCHEMA, OfferIndex, build_index
+from sameshelf.match.evidence.pair import sides_of
+from sameshelf.match.index import OfferIndex, build_index
 from sameshelf.match.result import LABELLED_PAIR_SCHEMA, LIKELY, renumbered
 from sameshelf.match.scorer import Scorer
 from sameshelf.match.scoring import ALIKE, in_batches
 from sameshelf.match.wording import describe_pairs
-from sameshelf.profiles.ragged import Array
 
-LINK_SCHEMA = pl.Schema({**ANSWER_SCHEMA, "is_match": pl.Boolean()})
-ASKED_AT_ONCE = 5_000
 FEWEST_CANDIDATES = 5
 SURE = 0.7
 # Tables that list a product once were measured at 0.1 or less, and sellers' lists at over 0.5.
 MOST_REPEATS_OF_ONE_TO_ONE = 0.25
-
-
-def ask(
-    index: OfferIndex, offers: pl.DataFrame, top: int, threshold: float, groups: Array | None = None
-) -> pl.DataFrame:
-    """LINK_SCHEMA, best first, with no offer a rival of another. Rows in one of the `groups` give only their best."""
-    answers = pl.concat(
-        index.query(offers.slice(start, ASKED_AT_ONCE), top, groups).with_columns(pl.col("asked") + start)
-        for start in range(0, offers.height, ASKED_AT_ONCE)
-    )
-    return answers.with_columns(is_match=pl.col("asked").is_first_distinct() & (pl.col("score") >= threshold))
 
 
 def link(
@@ -47,7 +35,7 @@ def link(
     if set(left["shop"].unique()) & set(right["shop"].unique()):
         # One shop's similar titles are taken for variants, whereas two tables are expected to overlap.
         left = left.with_columns(pl.col("shop") + " (left)")
-    alone = ask(build_index(right, scorer, executor), left, max(top, FEWEST_CANDIDATES), threshold)
+    alone = ask(build_index(right, scorer, executor), left, Question(max(top, FEWEST_CANDIDATES), threshold))
     if alone.is_empty() or (not one_to_one and _repeats(alone, left["shop"]) > MOST_REPEATS_OF_ONE_TO_ONE):
         return alone.filter(pl.int_range(pl.len()).over("asked") < top)
 
@@ -100,7 +88,10 @@ def _reasons(index: OfferIndex, links: pl.DataFrame, height: int, threshold: flo
     pairs = links.select(
         "score", left=places[links["asked"].to_numpy() + height], right=places[links["row"].to_numpy()]
     )
-    words = pl.concat(describe_pairs(index.comparison, index.wording, part) for part in in_batches(pairs))
+    words = pl.concat(
+        describe_pairs(index.comparison, index.wording, *sides_of(part), part["score"].to_numpy())
+        for part in in_batches(pairs)
+    )
     is_taken = pl.col("is_match").any().over("row") & ~pl.col("is_match") & (pl.col("score") >= threshold)
     ending = pl.when(is_taken).then(pl.lit("; another offer is linked to it")).otherwise(pl.lit(""))
     return words + links.select(ending).to_series()

@@ -70,7 +70,6 @@ def _describe(shared: tuple[Comparison, pl.DataFrame], links: pl.DataFrame) -> p
     _, wording = shared
     joined = links["joined"][0]
     names = wording["name"].gather(links["right"])
-    reasons = (
-        ("matches " if joined else "alone: the closest is ") + names + ": " + describe_pairs(*shared, links, joined)
-    )
+    said = describe_pairs(*shared, *sides_of(links), links["score"].to_numpy(), joined)
+    reasons = ("matches " if joined else "alone: the closest is ") + names + ": " + said
     return links.select("left", confidence=pl.when("joined").then("score"), reason=reasons).cast(_DESCRIBED)

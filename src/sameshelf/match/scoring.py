@@ -86,10 +86,11 @@ class PairModel(NamedTuple):
     forest: Forest
     adaptation: Calibration
 
-    def scored(self, profiles: Profiles, pairs: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+    def summarised(self, profiles: Profiles, left: Array, right: Array, evidence: Evidence) -> Evidence:
+        """The pairs' log `odds`, and the summary of their evidence."""
         odds = self.forest.log_odds(evidence)
-        adapted = with_facts(profiles, pairs, odds + self.adaptation.log_odds(evidence))
-        return pairs.select("left", "right").with_columns(odds=adapted, unadapted_odds=odds, **summary(evidence))
+        adapted = with_facts(profiles, left, right, odds + self.adaptation.log_odds(evidence))
+        return {"odds": adapted, "unadapted_odds": odds, **summary(evidence)}
 
 
 class Scored(NamedTuple):
@@ -131,13 +132,14 @@ def screen_pairs(comparison: Comparison, forest: Forest, pairs: pl.DataFrame, ex
 def _screen_batch(shared: tuple[Comparison, Forest], pairs: pl.DataFrame) -> pl.DataFrame:
     comparison, forest = shared
     evidence = comparison.evidence(pairs)
-    odds = with_facts(comparison.profiles, pairs, forest.log_odds(evidence))
+    odds = with_facts(comparison.profiles, *sides_of(pairs), forest.log_odds(evidence))
     return pairs.with_columns(odds=odds, cosine=evidence["cosine"], near_miss=nearest_miss(evidence))
 
 
 def _score_batch(shared: tuple[Comparison, PairModel], pairs: pl.DataFrame) -> pl.DataFrame:
     comparison, model = shared
-    return model.scored(comparison.profiles, pairs, comparison.evidence(pairs))
+    summarised = model.summarised(comparison.profiles, *sides_of(pairs), comparison.evidence(pairs))
+    return pairs.select("left", "right").with_columns(**summarised)
 
 
 def summary(evidence: Evidence) -> Evidence:
@@ -151,12 +153,11 @@ def summary(evidence: Evidence) -> Evidence:
         "swapped": (both("swapped_word") + both("swapped_letters") + both("swapped_number")).min(axis=0),
         "options_differ": both("options_among_differences").sum(axis=0),
     }
-    return {name: (evidence | derived)[name].astype(np.float32) for name in _SUMMARY}
+    return {name: (derived if name in derived else evidence)[name].astype(np.float32) for name in _SUMMARY}
 
 
-def with_facts(profiles: Profiles, pairs: pl.DataFrame, odds: Array) -> Array:
+def with_facts(profiles: Profiles, left: Array, right: Array, odds: Array) -> Array:
     """The odds, corrected by barcodes and conflicts."""
-    left, right = sides_of(pairs)
     shared, doubtful, different = gtin_agreement(profiles.offers, left, right)
     is_abroad = profiles.offers["shop"][left] != profiles.offers["shop"][right]
     odds = odds + WEAK_GTIN_ODDS * ((doubtful & is_abroad).astype(np.float32) - different)
@@ -165,18 +166,19 @@ def with_facts(profiles: Profiles, pairs: pl.DataFrame, odds: Array) -> Array:
     return np.where(conflicts(facts_of(profiles), left, right), RULED_OUT, odds).astype(np.float32)
 
 
-def context_odds(forest: Forest, evidence: Evidence) -> Array:
+def context_odds(forest: Forest, evidence: Evidence, calibration: Calibration | None = None) -> Array:
     """The context forest's log odds. Offers that name other models or options gain nothing from a lack of rivals."""
     odds = forest.log_odds(evidence)
     are_other_models = (evidence["lost_code"] >= STRONG_CODE) & (evidence["shared_code"] == 0)
-    return np.where(are_other_models | (evidence["other_option"] >= 1), np.minimum(odds, evidence["odds"]), odds)
+    odds = np.where(are_other_models | (evidence["other_option"] >= 1), np.minimum(odds, evidence["odds"]), odds)
+    return odds + calibration.log_odds(evidence) if calibration else odds
 
 
-def final_odds(profiles: Profiles, pairs: pl.DataFrame, odds: Array) -> Array:
+def final_odds(profiles: Profiles, left: Array, right: Array, odds_alone: Array, odds: Array) -> Array:
     """No rival overrules a conflict or a shared barcode."""
-    shared = gtin_agreement(profiles.offers, *sides_of(pairs))[0]
+    shared = gtin_agreement(profiles.offers, left, right)[0]
     odds = np.where(shared, np.maximum(odds, SHARED_GTIN_ODDS), odds)
-    return np.where(pairs["odds"].to_numpy() <= RULED_OUT, RULED_OUT, odds).astype(np.float32)
+    return np.where(odds_alone <= RULED_OUT, RULED_OUT, odds).astype(np.float32)
 
 
 def rival_graph(profiles: Profiles, pairs: pl.DataFrame) -> Ragged:
@@ -215,11 +217,11 @@ def adapt(forest: Forest, answers: pl.DataFrame, evidence: Evidence) -> PairMode
 
 
 def context_evidence(
-    pairs: pl.DataFrame, ends: tuple[End, End], graph: Ragged, habits: tuple[Array, Array], *, one_shop: Array | bool
+    summarised: Evidence, ends: tuple[End, End], graph: Ragged, habits: tuple[Array, Array], *, one_shop: Array | bool
 ) -> Evidence:
-    """CONTEXT_EVIDENCE of pairs from `score_pairs`, given both their ends and those offers' habits."""
-    evidence = {name: array_of(pairs[name], np.float32) for name in ("odds", "unadapted_odds", *_SUMMARY)}
-    rivals = np.zeros((2, pairs.height), RIVALS)
+    """CONTEXT_EVIDENCE of `summarised` pairs, given both their ends and those offers' habits."""
+    evidence = dict(summarised)
+    rivals = np.zeros((2, len(evidence["odds"])), RIVALS)
     for found, (mine, theirs) in zip(rivals, (ends, ends[::-1]), strict=True):
         compare_rivals(mine, theirs, graph, evidence["odds"], evidence["cosine"], found)
     for one, other in (rivals, habits):
@@ -248,4 +250,5 @@ def context_within(
     """`context_evidence` for pairs of offers that are both in the graph."""
     left, right = sides_of(pairs)
     one, other = (End(graph, rows, rows, profiles.offers["shop"][rows]) for rows in (left, right))
-    return context_evidence(pairs, (one, other), graph, (habits[left], habits[right]), one_shop=one_shop)
+    summarised = {name: array_of(pairs[name], np.float32) for name in ("odds", "unadapted_odds", *_SUMMARY)}
+    return context_evidence(summarised, (one, other), graph, (habits[left], habits[right]), one_shop=one_shop)

@@ -35,7 +35,7 @@ def sum_leaves(
             values = table[columns[test], first : first + count]
             _answer(values, thresholds[test], unknown_goes_right[test], answers[test])
         for tree in range(len(leaves)):
-            _find_leaves(answer_words, test_of_nodes, tree, reached_words)
+            _find_leaves(answer_words, test_of_nodes, tree, reached_words, (count + 7) // 8)
             totals, own_leaves = sums[tree % output_count, first : first + count], leaves[tree]
             for example in range(count):
                 totals[example] += own_leaves[reached[0, example]]
@@ -43,19 +43,19 @@ def sum_leaves(
 
 
 @inlined_kernel
-def _find_leaves(answers: Array, test_of_nodes: Array, tree: int, reached: Array) -> None:
+def _find_leaves(answers: Array, test_of_nodes: Array, tree: int, reached: Array, words: int) -> None:
     """Works up from the last level, until the first row of `reached` holds the leaf of each example."""
     width = len(reached)
     for place in range(width):
         test = test_of_nodes[width - 1 + place, tree]
         left, change = np.uint64(place) * EVERY_BYTE, np.uint64(width) * EVERY_BYTE
-        for word in range(EXAMPLES_AT_ONCE // 8):
+        for word in range(words):
             reached[place, word] = left | (answers[test, word] & change)
     while width > 1:
         width //= 2
         for place in range(width):
             test = test_of_nodes[width - 1 + place, tree]
-            for word in range(EXAMPLES_AT_ONCE // 8):
+            for word in range(words):
                 goes_right = answers[test, word]
                 reached[place, word] = (reached[place, word] & ~goes_right) | (
                     reached[place + width, word] & goes_right

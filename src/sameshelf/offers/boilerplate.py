@@ -1,12 +1,24 @@
 """Removes what a shop adds to its titles, such as its name or "Free shipping"."""
 
+from typing import NamedTuple
+
+import numpy as np
 import polars as pl
 
 from sameshelf.attributes.folding import squashed
+from sameshelf.tables.texts import Array, Texts, side_by_side
 
 _MARK = "\x1f"
-_NAMES_SHOP = pl.col("names_shop")
 _SEPARATOR = r"( +[-–—:>»•·/]+ +| *[|｜]+ *|[:,] +)"
+_DOMAIN = r"^(?:www\.)?[a-z][a-z0-9-]{2,}\.(?:com|net|org|shop|store|eu|example|co\.[a-z]{2})$"
+
+
+class _Parts(NamedTuple):
+    """The parts of the titles that have several."""
+
+    rows: Array
+    written: Texts  # with the separator before it
+    texts: Texts  # without that, and in lower case
 
 
 def find_boilerplate(offers: pl.DataFrame) -> pl.DataFrame:
@@ -17,19 +29,35 @@ def find_boilerplate(offers: pl.DataFrame) -> pl.DataFrame:
     """
     # The name that a product's variants repeat is no boilerplate, so they count as one.
     is_counted = pl.col("group_id").is_null() | pl.struct("shop", "group_id").is_first_distinct()
-    titles = offers.select("shop", "title", "group_id").filter(is_counted).with_row_index("row")
-    return _find_boilerplate(_split(titles), titles)
+    titles = offers.select("shop", "title", "group_id").filter(is_counted)
+    parts, sizes = _split(Texts(titles["title"])), titles.group_by("shop").agg(size=pl.len())
+    used = pl.DataFrame({"shop": titles["shop"].gather(parts.rows), "text": parts.texts.series})
+    used = used.group_by("shop", "text").agg(uses=pl.len()).join(sizes, on="shop")
+    uses, size = pl.col("uses"), pl.col("size")
+    # With no other shop to compare with, only what nearly every title has can be told from a common brand.
+    share = 0.1 if sizes.height > 1 else 0.8
+    repeated = ((uses >= 8) & (uses >= share * size)) | ((uses >= 3) & (uses >= 0.8 * size))
+    names_shop = pl.Series(_name_their_shops(Texts(used["text"]), Texts(used["shop"])))
+    suspects = used.filter((repeated & ~pl.col("text").str.contains("[0-9]")) | names_shop)
+    if suspects.is_empty():
+        return suspects.select("shop", "text")
+    found = pl.col("title").str.to_lowercase().str.extract_many(suspects["text"].unique().to_list(), overlapping=True)
+    mentions = titles.select("shop", text=found.list.unique()).explode("text").drop_nulls("text")
+    mentions = mentions.group_by("shop", "text").agg(here=pl.len()).with_columns(all=pl.col("here").sum().over("text"))
+    share_elsewhere = (pl.col("all") - pl.col("here")) / (titles.height - size).clip(1)
+    rare_elsewhere = suspects.join(mentions, on=["shop", "text"]).filter(share_elsewhere <= 0.05 * uses / size)
+    return rare_elsewhere.select("shop", "text").sort("shop", "text")
 
 
 def strip_boilerplate(offers: pl.DataFrame, boilerplate: pl.DataFrame | None = None) -> pl.Series:
     """The titles as written, without the given boilerplate or else their own."""
-    titles = offers.select("shop", "title").with_row_index("row")
-    parts = _split(titles)
-    if parts.is_empty():
-        return titles["title"]
+    parts = _split(titles := Texts(offers["title"]))
+    if not len(parts.rows):
+        return offers["title"]
     boilerplate = find_boilerplate(offers) if boilerplate is None else boilerplate
-    marked = parts.join(boilerplate, on=["shop", "text"], how="left", maintain_order="left")
-    return _without(titles, marked.with_columns(pl.col("unwanted").fill_null(False)))
+    unwanted = side_by_side(Texts(boilerplate["shop"]), Texts(boilerplate["text"]), separator=_MARK)
+    used = side_by_side(Texts(offers["shop"]).take(parts.rows), parts.texts, separator=_MARK)
+    return _without(titles, parts, used.places_in(unwanted) >= 0)
 
 
 def strip_signatures(offers: pl.DataFrame) -> pl.Series:
@@ -38,80 +66,45 @@ def strip_signatures(offers: pl.DataFrame) -> pl.Series:
     A signature opens or closes a title. It names the shop or a domain, or follows "|" in nearly all of the shop's
     titles. An offer's own brand never counts.
     """
-    titles = offers.select("shop", "title", brand=pl.col("brand").str.to_lowercase()).with_row_index("row")
-    text = pl.col("text")
-    is_first, is_last = pl.col("row").is_first_distinct(), pl.col("row").is_last_distinct()
-    parts = _split(titles)
-    if parts.is_empty():
-        return titles["title"]
-    parts = _with_names_shop(parts).with_columns(is_first=is_first, is_last=is_last, uses=pl.len().over("shop", "text"))
-    parts = parts.with_columns(titles.select("brand", size=pl.len().over("shop"))[parts["row"]])
-    is_domain = text.str.contains(r"^(?:www\.)?[a-z][a-z0-9-]{2,}\.(?:com|net|org|shop|store|eu|example|co\.[a-z]{2})$")
-    habitual = (pl.col("uses") >= 5) & (pl.col("uses") >= 0.9 * pl.col("size")) & ~text.str.contains("[0-9]")
-    closes = pl.col("is_last") & (_NAMES_SHOP | is_domain | (habitual & pl.col("part").str.contains("^ *[|｜]")))
+    rows, written, texts = parts = _split(titles := Texts(offers["title"]))
+    if not len(rows):
+        return offers["title"]
+    shops = Texts(offers["shop"])
+    of_offers, shops = shops.distinct()[1], shops.take(rows)
+    of_parts = side_by_side(shops, texts, separator=_MARK).distinct()[1]
+    uses, sizes = np.bincount(of_parts)[of_parts], np.bincount(of_offers)[of_offers[rows]]
+    habitual = (uses >= 5) & (uses >= 0.9 * sizes) & ~texts.contains("[0-9]") & written.contains("^ *[|｜]")
+    names_shop, is_domain, is_new_row = _name_their_shops(texts, shops), texts.contains(_DOMAIN), rows[1:] > rows[:-1]
+    closes = np.append(is_new_row, True) & (names_shop | is_domain | habitual)
     # A maker's own shop opens its titles with the brand, so there the bare name stays.
-    opens = pl.col("is_first") & (is_domain | (_NAMES_SHOP & text.str.contains(r"\.[a-z]{2,}$")))
-    return _without(
-        titles, parts.with_columns(unwanted=(opens | closes).fill_null(False) & text.ne_missing(pl.col("brand")))
-    )
+    opens = np.append(True, is_new_row) & (is_domain | (names_shop & texts.contains(r"\.[a-z]{2,}$")))
+    return _without(titles, parts, (opens | closes) & ~texts.equals(Texts(offers["brand"]).take(rows).lower()))
 
 
-def _without(titles: pl.DataFrame, parts: pl.DataFrame) -> pl.Series:
-    """The titles without their `unwanted` parts, unless nothing would be left."""
-    kept = (
-        parts.filter(pl.col("unwanted").any().over("row") & ~pl.col("unwanted"))
-        .group_by("row")
-        .agg(stripped=pl.col("part").str.join("").str.replace(f"^{_SEPARATOR}", ""))
-    )
-    titles = titles.join(kept, on="row", how="left", maintain_order="left")
-    return titles.select(title=pl.coalesce("stripped", "title")).to_series()
+def _split(titles: Texts) -> _Parts:
+    rows = np.flatnonzero(titles.contains(_SEPARATOR))
+    places, written = titles.take(rows).replaced(_SEPARATOR, _MARK + "${1}").split(_MARK)
+    texts = written.replaced(f"^{_SEPARATOR}", "").stripped().lower()
+    kept = np.flatnonzero(texts.lengths())
+    return _Parts(rows[places[kept]], written.take(kept), texts.take(kept))
 
 
-def _with_names_shop(parts: pl.DataFrame) -> pl.DataFrame:
-    """Adds whether `text` is the name of its `shop`, give or take a word such as "online"."""
-    bare_shop = pl.col("shop").str.to_lowercase().str.replace_all(r"^www\.|(\.co)?[.-][a-z]{2,3}$", "")
-    shops = parts.select(pl.col("shop").unique()).with_columns(name=squashed(bare_shop))
-    text, name = pl.col("text"), pl.col("name")
-    bare_text = text.str.replace_all(r"^www\.|\.[a-z.]{2,7}$|\b(?:online|shop|store)$", "")
-    is_name = (name.str.len_chars() >= 4) & ((squashed(bare_text) == name) | (squashed(text) == name))
-    named = parts.select("shop", "text").with_row_index("place").join(shops, on="shop")
+def _without(titles: Texts, parts: _Parts, is_unwanted: Array) -> pl.Series:
+    """The titles without their unwanted parts, unless nothing would be left."""
+    is_changed = np.bincount(parts.rows[is_unwanted], minlength=len(titles)) > 0
+    kept = np.flatnonzero(is_changed[parts.rows] & ~is_unwanted)
+    rest = parts.written.take(kept).joined(parts.rows[kept], len(titles), "").replaced(f"^{_SEPARATOR}", "")
+    return rest.or_else(titles).series.alias("title")
+
+
+def _name_their_shops(texts: Texts, shops: Texts) -> Array:
+    """Whether each text is the name of the shop beside it, give or take a word such as "online"."""
+    distinct, places = shops.distinct()
+    names = squashed(distinct.lower().replaced(r"^www\.|(\.co)?[.-][a-z]{2,3}$", ""))
+    lengths, found = names.lengths()[places], np.zeros(len(texts), bool)
     # Folding is slow, and most parts are far longer than the name with "www.", ".co.uk" and some spaces.
-    places = named.filter(text.str.len_chars() <= name.str.len_chars() + 16).filter(is_name)["place"]
-    return parts.with_columns(names_shop=pl.repeat(False, parts.height, eager=True).scatter(places, True))
-
-
-def _split(titles: pl.DataFrame) -> pl.DataFrame:
-    """One row for each `part` with the separator before it, and its bare `text`."""
-    return (
-        titles.filter(pl.col("title").str.contains(_SEPARATOR))
-        .select("row", "shop", part=pl.col("title").str.replace_all(_SEPARATOR, _MARK + "${1}").str.split(_MARK))
-        .explode("part")
-        .with_columns(text=pl.col("part").str.replace(f"^{_SEPARATOR}", "").str.strip_chars().str.to_lowercase())
-        .filter(pl.col("text") != "")
-    )
-
-
-def _find_boilerplate(parts: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
-    sizes = titles.group_by("shop").agg(size=pl.len())
-    uses, size, text = pl.col("uses"), pl.col("size"), pl.col("text")
-    # With no other shop to compare with, only what nearly every title has can be told from a common brand.
-    share = 0.1 if sizes.height > 1 else 0.8
-    repeated = ((uses >= 8) & (uses >= share * size)) | ((uses >= 3) & (uses >= 0.8 * size))
-    suspects = (
-        parts.group_by("shop", "text")
-        .agg(uses=pl.len())
-        .join(sizes, on="shop")
-        .pipe(_with_names_shop)
-        .filter(_NAMES_SHOP | (repeated & ~text.str.contains("[0-9]")))
-    )
-    if suspects.is_empty():
-        return suspects.select("shop", "text", unwanted=pl.col("uses") > 0)
-    found = pl.col("title").str.to_lowercase().str.extract_many(suspects["text"].unique().to_list(), overlapping=True)
-    mentions = titles.select("shop", text=found.list.unique()).explode("text").drop_nulls("text")
-    mentions = mentions.group_by("shop", "text").agg(here=pl.len()).with_columns(all=pl.col("here").sum().over("text"))
-    share_elsewhere = (pl.col("all") - pl.col("here")) / (titles.height - size).clip(1)
-    return (
-        suspects.join(mentions, on=["shop", "text"])
-        .filter(share_elsewhere <= 0.05 * uses / size)
-        .select("shop", "text", unwanted=True)
-    )
+    rows = np.flatnonzero((lengths >= 4) & (texts.lengths() <= lengths + 16))
+    short, of_rows = texts.take(rows).distinct()
+    for spelling in (short, short.replaced(r"^www\.|\.[a-z.]{2,7}$|\b(?:online|shop|store)$", "")):
+        found[rows] |= squashed(spelling).take(of_rows).equals(names.take(places[rows]))
+    return found

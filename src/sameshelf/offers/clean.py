@@ -15,7 +15,7 @@ from sameshelf.offers.identity import CONTENT, offer_ids, settle_repeats
 from sameshelf.offers.prices import parse_prices
 from sameshelf.offers.schema import OFFER_SCHEMA, PROBLEM_SCHEMA, RECORD_SCHEMA
 from sameshelf.offers.title_conditions import with_conditions_of_titles
-from sameshelf.offers.value_words import read_availability, read_condition, without_placeholders
+from sameshelf.offers.value_words import is_placeholder, read_availability, read_condition, without_placeholders
 
 MAX_SHORT_FIELD = 10_000
 _SHORT_FIELDS = ("offer_id", "shop", "url", "title", "brand", "sku", "mpn", "group_id")
@@ -28,6 +28,7 @@ _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2
 _HIDDEN_MARKUP = r"(?is)<!--.*?(?:-->|$)|<(?:script|style)\b.*?(?:</script>|</style>|$)"
 _INLINE_TAG = r"(?i)</?(?:a|b|em|font|i|small|span|strong|sub|sup|u)(?:\s[^<>]*)?>"
 _OTHER_TAG = r"</?[a-zA-Z][a-zA-Z0-9:]*(?:\s[^<>]*)?/?>"
+_MAY_NEED_CLEANING = re.compile(rf"{_ENTITY}|[<\u0300-\u036f]|  |^ | $|^0+$")
 
 
 def clean_values(records: pl.DataFrame) -> pl.DataFrame:
@@ -42,6 +43,12 @@ def clean_values(records: pl.DataFrame) -> pl.DataFrame:
     # A broken row is named only by an id that it really carried.
     ids = pl.when(pl.col("fault").is_null()).then(offer_ids(records)).otherwise(pl.coalesce("offer_id", "sku"))
     return records.with_columns(offer_id=ids).with_columns(fault=_faults())
+
+
+def is_clean_text(text: str) -> bool:
+    """Whether cleaning surely leaves this value of a short field or a description as it is."""
+    is_plain = 0 < len(text) <= MAX_SHORT_FIELD and text.isprintable() and not _MAY_NEED_CLEANING.search(text)
+    return is_plain and not is_placeholder(text)
 
 
 def split_rejected(records: pl.DataFrame, content: Sequence[str] = CONTENT) -> tuple[pl.DataFrame, pl.DataFrame]:

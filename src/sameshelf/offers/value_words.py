@@ -6,6 +6,7 @@ from functools import lru_cache
 import polars as pl
 
 from sameshelf.attributes.folding import plain_words
+from sameshelf.tables.texts import Texts
 
 _PLACEHOLDER = (
     r"(?i)^(?:[-–—_.?*/#\s]*|x{3,}|#?n[./]? ?a\.?|n[./]d\.?|k\. ?a\.?|n\.?v\.?t\.?|null|none|nil|nan|undefined|unknown"
@@ -64,6 +65,11 @@ def is_placeholder(text: str) -> bool:
 
 def without_placeholders(text: pl.Expr) -> pl.Expr:
     return pl.when(~text.str.contains(_PLACEHOLDER)).then(text)
+
+
+def real_values(texts: Texts) -> Texts:
+    """`without_placeholders` for texts."""
+    return texts.only(~texts.contains(_PLACEHOLDER))
 
 
 @lru_cache(maxsize=4096)

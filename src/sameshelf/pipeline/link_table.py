@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sameshelf.errors import InputError, UsageError
@@ -10,6 +11,7 @@ from sameshelf.match.auto import DEFAULT_CONFIDENCE
 from sameshelf.match.scorer import Scorer, load_scorer
 from sameshelf.pipeline.matching import MatchSettings
 from sameshelf.pipeline.progress import Progress, counted
+from sameshelf.profiles.ragged import Ragged, running_total
 
 MOST_CANDIDATES = 20
 SHOWN = ("offer_id", "shop", "title")
@@ -51,20 +53,19 @@ def link_offers(
 
 def link_table(asked: pl.DataFrame, links: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """`known` has SHOWN for each `row` that links can name, and any more columns to add."""
-    found = links.hstack(known[links["row"]].rename({name: f"match_{name}" for name in SHOWN}))
-    return (
-        asked.lazy()
-        .select(SHOWN)
-        .with_row_index("asked")
-        .join(found.lazy(), on="asked", how="left", maintain_order="left_right")
-        .select(
-            *SHOWN,
-            pl.when(pl.col("row").is_not_null()).then(pl.int_range(1, pl.len() + 1).over("asked")).alias("rank"),
-            *(f"match_{name}" for name in SHOWN),
-            pl.col("score").cast(pl.Float64).round(3),
-            "is_match",
-            "reason",
-            *known.columns[len(SHOWN) :],
-        )
-        .collect(engine="in-memory")
-    )
+    counts = np.bincount(links["asked"].to_numpy(), minlength=asked.height)
+    # An offer with no candidate has one row too.
+    rows = Ragged(running_total(np.maximum(counts, 1)), np.arange(asked.height).repeat(np.maximum(counts, 1)))
+    has_link, found = counts[rows.items] > 0, known[links["row"]].get_columns()
+    columns = [
+        pl.Series("rank", rows.places()[has_link] + 1),
+        *(column.alias(f"match_{column.name}") for column in found[: len(SHOWN)]),
+        pl.Series("score", links["score"].to_numpy().astype(np.float64).round(3)),
+        links["is_match"],
+        links["reason"],
+        *found[len(SHOWN) :],
+    ]
+    table = pl.DataFrame(columns)
+    if not counts.all():
+        table = table.vstack(table.clear(1))[np.where(has_link, has_link.cumsum() - 1, table.height)]
+    return asked[list(SHOWN)][rows.items].hstack(table)

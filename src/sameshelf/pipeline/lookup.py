@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,22 +15,19 @@ import polars as pl
 from sameshelf.catalog.bulk_sql import product_id, select
 from sameshelf.catalog.incoming import matched_offers, offers_by_key
 from sameshelf.catalog.price_rules import setting
-from sameshelf.catalog.store import catalog_state, last_run, read_catalog
+from sameshelf.catalog.store import catalog_state, last_run
+from sameshelf.catalog.watching import CatalogWatch
 from sameshelf.errors import InputError, SameshelfError
 from sameshelf.executors.local import SERIAL
-from sameshelf.match.auto import DEFAULT_CONFIDENCE
-from sameshelf.match.linking import LINK_SCHEMA, ask
-from sameshelf.offers.boilerplate import strip_signatures
-from sameshelf.offers.clean import clean_values
-from sameshelf.offers.schema import OFFER_SCHEMA
+from sameshelf.match.asking import LINK_SCHEMA, Question, ask
+from sameshelf.match.auto import DEFAULT_CONFIDENCE, learn_from_decisions, score_named_pairs
+from sameshelf.match.calibration import Calibration
 from sameshelf.pipeline.link_table import SHOWN, check_top, link_table, scorer_with_index
 from sameshelf.pipeline.progress import Progress, counted
-from sameshelf.pipeline.rematching import scorer_digest
+from sameshelf.pipeline.rematching import decided_pairs, scorer_digest
 from sameshelf.pipeline.stored_index import StoredIndex, index_path, load_index, new_index
 from sameshelf.profiles.ragged import Array
-from sameshelf.sources.feeds import read_frame
 
-UNNAMED_SHOP = "lookup"
 ITSELF = "this offer is in the catalogue"
 _OFFERS = """
     SELECT key, shop, offer_id, evidence_hash, gone_run, title, product
@@ -50,6 +47,7 @@ class _Snapshot:
     name_hashes: Array  # sorted
     named_rows: Array
     threshold: float
+    calibration: Calibration | None
 
 
 class CatalogLookup:
@@ -57,14 +55,16 @@ class CatalogLookup:
 
     def __init__(self, catalog: Path, progress: Progress) -> None:
         self._catalog, self._progress = catalog, progress
-        self._lock = threading.Lock()
+        self._lock, self._watch = threading.Lock(), CatalogWatch(catalog)
         self._snapshot: _Snapshot | None = None
 
     def refresh(self) -> _Snapshot:
-        with self._lock, read_catalog(self._catalog) as db:
-            state = catalog_state(db)
-            if self._snapshot is None or self._snapshot.state != state:
-                self._snapshot = self._take_snapshot(db, state)
+        with self._lock:
+            if self._snapshot is None or self._watch.may_have_changed():
+                with self._watch.reading() as db:
+                    state = catalog_state(db)
+                    if self._snapshot is None or self._snapshot.state != state:
+                        self._snapshot = self._take_snapshot(db, state)
             return self._snapshot
 
     def find(self, offers: pl.DataFrame, top: int) -> pl.DataFrame:
@@ -73,7 +73,7 @@ class CatalogLookup:
         now = self.refresh()
         if now.stored is None:
             return link_table(offers, LINK_SCHEMA.to_frame(), now.known)
-        links = ask(now.stored.index, offers, top, now.threshold, now.products)
+        links = ask(now.stored.index, offers, Question(top, now.threshold, now.products, now.calibration))
         return link_table(offers, _with_themselves(links, offers, now, top), now.known)
 
     def _take_snapshot(self, db: sqlite3.Connection, state: tuple[object, ...]) -> _Snapshot:
@@ -92,6 +92,7 @@ class CatalogLookup:
             name_hashes=hashes[order],
             named_rows=order,
             threshold=DEFAULT_CONFIDENCE if threshold is None else threshold,
+            calibration=_calibration(db, stored) if stored else None,
         )
 
     def _current_index(self, db: sqlite3.Connection, wanted: pl.DataFrame, matcher: Mapping[str, Any]) -> StoredIndex:
@@ -124,8 +125,15 @@ class CatalogLookup:
         return None
 
 
+def _calibration(db: sqlite3.Connection, stored: StoredIndex) -> Calibration | None:
+    decided = decided_pairs(db, stored.offers["key"])
+    if decided is None:
+        return None
+    return learn_from_decisions(stored.index, score_named_pairs(stored.index, decided, SERIAL))
+
+
 def _name_hashes(offers: pl.DataFrame) -> Array:
-    return offers.select(SHOWN).hash_rows().to_numpy()
+    return offers[list(SHOWN)].hash_rows().to_numpy()
 
 
 def _with_themselves(links: pl.DataFrame, offers: pl.DataFrame, now: _Snapshot, top: int) -> pl.DataFrame:
@@ -141,27 +149,3 @@ def _with_themselves(links: pl.DataFrame, offers: pl.DataFrame, now: _Snapshot, 
     both = both.filter(pl.struct("asked", product=now.products[both["row"].to_numpy()]).is_first_distinct())
     place = pl.int_range(pl.len()).over("asked")
     return both.with_columns(pl.col("is_match") & (place == 0)).filter(place < top)
-
-
-def read_asked(offers: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
-    """Clean offers from dicts with a feed's fields, one for each. An offer with no id has its number, from 1."""
-    for number, offer in enumerate(offers, 1):
-        if not any(str(value).strip() for value in offer.values() if value is not None):
-            raise InputError(f"offer {number} has no title")
-    names = dict.fromkeys(["title", *(name for offer in offers for name in offer)])
-    try:
-        columns = [pl.Series(str(name), [offer.get(name) for offer in offers], strict=False) for name in names]
-    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
-        raise InputError("an offer's values must be text or numbers, or for specs a map of them") from error
-    records = read_frame(pl.DataFrame(columns), UNNAMED_SHOP).records
-    if records.height != len(offers):
-        raise InputError("each offer must be one record, with no variants inside it")
-    place = pl.int_range(1, pl.len() + 1).cast(pl.String)
-    records = records.with_columns(
-        pl.col("shop").fill_null(UNNAMED_SHOP), offer_id=pl.coalesce("offer_id", "sku", place)
-    )
-    records = clean_values(records)
-    is_unusable = records["fault"].is_not_null() | (records["title"].is_null() & records["gtin"].is_null())
-    for row in is_unusable.arg_true():
-        raise InputError(f"offer {row + 1}: {records['fault'][row] or 'has no title'}")
-    return records.with_columns(title=strip_signatures(records)).select(OFFER_SCHEMA.names())

@@ -9,7 +9,6 @@ import polars as pl
 from sameshelf.errors import UsageError
 from sameshelf.executors.base import Executor
 from sameshelf.executors.local import SERIAL
-from sameshelf.match.families import find_families
 from sameshelf.match.result import Matching
 
 METHODS = ("auto", "msm", "msmp", "msmp+")
@@ -76,6 +75,8 @@ def match_offers(
 
 def match_table(offers: pl.DataFrame, matching: Matching, executor: Executor = SERIAL) -> pl.DataFrame:
     """One row for each offer. Products and families are numbered by their first shop and id, in any order of offers."""
+    from sameshelf.match.families import find_families
+
     place = pl.arg_sort_by("shop", "offer_id").arg_sort()
     offers = offers.hstack(matching.groups).with_columns(pl.col("product").cast(pl.Int64))
     families = find_families([offers], executor)

@@ -72,6 +72,17 @@ def indexing_scorer(settings: MatchSettings) -> "Scorer | None":
     return scorer if isinstance(scorer, Scorer) and settings.blocking is None else None
 
 
+def decided_pairs(db: sqlite3.Connection, keys: pl.Series) -> pl.DataFrame | None:
+    """The decisions that the matcher learns from, as places in `keys`. Obeying them is done on top of its answer."""
+    among = keys.implode()
+    decided = standing_pairs(db).filter(pl.col("first").is_in(among), pl.col("second").is_in(among))
+    if decided.is_empty():
+        return None
+    one, other = (pl.col(side).replace_strict(keys, range(len(keys))) for side in ("first", "second"))
+    rows = decided.select(left=pl.min_horizontal(one, other), right=pl.max_horizontal(one, other), same="same")
+    return rows.cast(LABELLED_PAIR_SCHEMA).unique().sort("left", "right")
+
+
 @dataclass(frozen=True)
 class Rematcher:
     db: sqlite3.Connection
@@ -91,7 +102,7 @@ class Rematcher:
             keys = self._wanted["key"]
             with self.progress.stage(f"Matching {counted(len(keys), 'offer')}"):
                 offers = self._read(keys)
-                matching = match_offers(offers, self.settings, self.executor, self._labelled(keys), obey=False)
+                matching = match_offers(offers, self.settings, self.executor, decided_pairs(self.db, keys), obey=False)
             regrouping, notes = self._regrouping(matching, keys, _titles(keys, offers, None)), matching.notes
         else:
             regrouping = self._match_on_index(scorer, afresh=afresh, renew=renew)
@@ -122,7 +133,7 @@ class Rematcher:
             titles, keys = _titles(read, offers, stored.index.statistics.conventions.boilerplate), stored.offers["key"]
             del offers
             if cause or afresh:
-                scored = without_verdicts(score_index(stored.index, self._labelled(keys), self.executor))
+                scored = without_verdicts(score_index(stored.index, decided_pairs(self.db, keys), self.executor))
                 regrouping = self._regrouping(group_offers(scored, self._threshold, self.executor), keys, titles)
             else:
                 regrouping = self._match_nearby(stored, titles)
@@ -142,7 +153,9 @@ class Rematcher:
             is_changed=is_touched | pl.col("product").is_in(shrunk.implode()).fill_null(False),
         )
         changed, products = rows["is_changed"].to_numpy(), rows["product"].to_numpy()
-        reached, matching = group_nearby(index, changed, products, self._labelled(keys), self._threshold, self.executor)
+        reached, matching = group_nearby(
+            index, changed, products, decided_pairs(self.db, keys), self._threshold, self.executor
+        )
         is_new_product = rows.select(pl.col("is_touched").all().over(matching.groups["product"])).to_series()
         similar = keys.gather(similar_rows(index, is_new_product.arg_true().to_numpy(), self.executor))
         whole, inside = self._regrouping(matching, keys, titles), keys.filter(reached).implode()
@@ -164,16 +177,6 @@ class Rematcher:
         )
         best_scores = matching.groups.select(key=keys, best_score=pl.col("best_score").cast(pl.Float64).round(3))
         return Regrouping(groups, pairs, titles, best_scores)
-
-    def _labelled(self, keys: pl.Series) -> pl.DataFrame | None:
-        """The decisions that the matcher learns from. It does not obey them: that is done on top of its answer."""
-        among = keys.implode()
-        decided = standing_pairs(self.db).filter(pl.col("first").is_in(among), pl.col("second").is_in(among))
-        if decided.is_empty():
-            return None
-        one, other = (pl.col(side).replace_strict(keys, range(len(keys))) for side in ("first", "second"))
-        rows = decided.select(left=pl.min_horizontal(one, other), right=pl.max_horizontal(one, other), same="same")
-        return rows.cast(LABELLED_PAIR_SCHEMA).unique().sort("left", "right")
 
     def _read(self, keys: pl.Series) -> pl.DataFrame:
         """These offers as this run leaves them, in the order of their keys."""

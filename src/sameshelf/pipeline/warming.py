@@ -5,6 +5,7 @@ from pathlib import Path
 from sameshelf.errors import SameshelfError
 from sameshelf.kernels import compiling_everything
 from sameshelf.kernels.cache import cache_folder
+from sameshelf.match.asking import Question, ask
 from sameshelf.match.auto import group_offers, score_index
 from sameshelf.match.index import build_index
 from sameshelf.match.scorer import shipped_scorer
@@ -30,5 +31,5 @@ def compile_matcher() -> Path:
     with compiling_everything():
         index = build_index(offers.head(-1), shipped_scorer()).add(offers.tail(1))
         group_offers(score_index(index))
-        index.query(offers)
+        ask(index, offers, Question(top=3, threshold=0.5))
     return folder

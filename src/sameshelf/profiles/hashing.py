@@ -6,10 +6,10 @@ A hash needs no vocabulary, so an offer that is read today compares with one tha
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from sameshelf.kernels import kernel, lean_kernel
 from sameshelf.profiles.ragged import Array, Ragged, characters_of, row_of
+from sameshelf.tables.texts import Texts
 
 _MASK = 0xFFFFFFFF
 
@@ -46,8 +46,8 @@ def hash_rows(characters: Ragged) -> Array:
     return hashes
 
 
-def hash_texts(texts: pl.Series) -> Array:
-    """0 for null. Polars' own hash may change between its versions, so it cannot be stored."""
+def hash_texts(texts: Texts) -> Array:
+    """0 for an unknown text. Polars' own hash may change between its versions, so it cannot be stored."""
     hashes: Array = hash_rows(characters_of(texts))
     return hashes
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from sameshelf.attributes.audience import AUDIENCE_BITS
-from sameshelf.attributes.codes import find_gtins, known_part_numbers, part_numbers, spec_rows
+from sameshelf.attributes.codes import find_gtins, has_specs, known_part_numbers, part_numbers, spec_rows
 from sameshelf.attributes.offer_attributes import Lexicon, learn_lexicon, read_attributes
 from sameshelf.attributes.quantities import split_chunks
 from sameshelf.attributes.stated import stated_attributes
@@ -15,11 +15,12 @@ from sameshelf.attributes.values import VALUE_TYPES, name_keys, type_values
 from sameshelf.executors.base import Executor, Parts
 from sameshelf.executors.local import SERIAL
 from sameshelf.offers.boilerplate import find_boilerplate, strip_boilerplate
-from sameshelf.offers.value_words import without_placeholders
-from sameshelf.profiles.hashing import combined, hash_texts
-from sameshelf.profiles.ragged import Array, Ragged, array_of, by_rows, records, running_total, stack
+from sameshelf.offers.value_words import real_values, without_placeholders
+from sameshelf.profiles.hashing import combined, hash_rows, hash_texts
+from sameshelf.profiles.ragged import Array, Ragged, by_rows, characters_of, records, running_total, stack
 from sameshelf.profiles.records import ACCESSORY, ATTRIBUTE_WORD, BUNDLE, ITEM, OFFER, SPEC, WORDED_ATTRIBUTES, Profiles
 from sameshelf.profiles.vocabulary import Vocabulary, build_vocabulary, grams_across_spaces
+from sameshelf.tables.texts import Texts, side_by_side, stack_texts, with_texts
 
 OFFERS_AT_ONCE = 20_000
 LONGEST_TITLE = 300
@@ -27,7 +28,9 @@ LONGEST_DESCRIPTION = 400
 LONGEST_VALUE = 80
 MOST_SPECS = 80
 CHUNK_SEPARATOR = "\x1f"
-_FIELDS = ("offer_id", "shop", "brand", "price", "currency", "gtin", "mpn", "sku", "description", "specs")
+NAMED_ATTRIBUTES = ("brand", "colour", "variant", "size", "audience")
+_NO_SPECS = pl.DataFrame(schema={"row": pl.UInt32, "value": pl.String})
+READ_FIELDS = ("offer_id", "shop", "title", "brand", "price", "currency", "gtin", "mpn", "sku", "description", "specs")
 _TABLES = Profiles._fields[1:]
 _ROLES = {"accessory": ACCESSORY, "bundle": BUNDLE}
 
@@ -50,11 +53,12 @@ def learn_conventions(offers: pl.DataFrame) -> tuple[Conventions, pl.Series]:
 
 
 def plain_titles(offers: pl.DataFrame, boilerplate: pl.DataFrame) -> pl.Series:
-    return strip_boilerplate(offers, boilerplate).fill_null("").str.head(LONGEST_TITLE)
+    # Joined with nothing, an unknown title becomes an empty one.
+    return side_by_side(Texts(strip_boilerplate(offers, boilerplate)), separator="").head(LONGEST_TITLE).series
 
 
-def offer_names(offers: pl.DataFrame) -> pl.Series:
-    return offers.select(pl.concat_str("shop", "offer_id", separator=":", ignore_nulls=True)).to_series()
+def offer_names(offers: pl.DataFrame) -> Texts:
+    return side_by_side(Texts(offers["shop"]), Texts(offers["offer_id"]), separator=":")
 
 
 def read_profiles(
@@ -66,7 +70,7 @@ def read_profiles(
     """
     lots = hash_texts(offer_names(offers))
     order = pl.DataFrame({"order": titles.str.to_lowercase(), "lot": lots}).with_row_index("row").sort("order", "lot")
-    offers = offers.select(*_FIELDS, title=titles).rechunk()
+    offers = offers.select(READ_FIELDS).with_columns(title=titles).rechunk()
     tasks = (offers[part["row"]] for part in order.iter_slices(OFFERS_AT_ONCE))
     # Each shard is appended as it comes and then dropped, so that the shards and the whole are never both in memory.
     buffers: dict[str, bytearray] = defaultdict(bytearray)
@@ -77,35 +81,29 @@ def read_profiles(
             buffers[name] += array.tobytes()
     arrays = {name: np.frombuffer(buffer, shard[name].dtype) for name, buffer in buffers.items()}
     tables = (Ragged(running_total(arrays[f"{name} lengths"]), arrays[name]) for name in _TABLES)
-    arrays["offers"]["lot"] = order["lot"].to_numpy()
     return Profiles(arrays["offers"], *tables), pl.concat(wordings).hstack(order.select("row", "order"))
 
 
 def _read_shard(conventions: Conventions, offers: pl.DataFrame) -> Parts:
-    profiles, wording = _read(offers, conventions)
+    profiles, wording = read_in_order(offers, offers["title"], conventions)
     parts = {"offers": profiles.offers, "wording": wording}
     for name, table in zip(_TABLES, profiles[1:], strict=True):
-        parts |= {name: table.items, f"{name} lengths": np.diff(table.starts).astype(np.int32)}
+        parts |= {name: table.items, f"{name} lengths": table.lengths().astype(np.int32)}
     return parts
 
 
-def _read(offers: pl.DataFrame, conventions: Conventions) -> tuple[Profiles, pl.DataFrame]:
-    height = offers.height
-    offers = offers.with_columns(without_placeholders(pl.col("brand")), without_placeholders(pl.col("mpn")))
-    offers = offers.with_columns(mpn=part_numbers(offers, conventions.part_numbers.to_series()))
-    attributes = read_attributes(offers, conventions.lexicon)
-    specs = spec_rows(offers).with_columns(place=pl.int_range(pl.len()).over("row"))
-    specs = specs.with_columns(without_placeholders(pl.col("value").str.head(LONGEST_VALUE))).drop_nulls()
-    names = _full_names(offers)
+def read_in_order(offers: pl.DataFrame, titles: pl.Series, conventions: Conventions) -> tuple[Profiles, pl.DataFrame]:
+    """`read_profiles` for a few thousand offers at most, which stay in their order."""
+    height, every_row = offers.height, np.arange(offers.height)
+    title, brand = Texts(titles), real_values(Texts(offers["brand"]))
+    mpn = part_numbers(offers, conventions.part_numbers.to_series())
+    offers = with_texts(offers, title=title, brand=brand, mpn=mpn)
+    attributes, specs = read_attributes(offers, conventions.lexicon), _specs(offers)
+    names, descriptions = _full_names(brand, title, mpn), Texts(offers["description"]).head(LONGEST_DESCRIPTION)
     texts = {
-        "name": names.to_frame("text").with_row_index("row"),
-        "details": pl.concat(
-            [
-                specs.select("row", text="value"),
-                offers.select(text=pl.col("description").str.head(LONGEST_DESCRIPTION)).with_row_index("row"),
-            ]
-        ),
-        **{name: attributes.select(text=name).with_row_index("row") for name in (*WORDED_ATTRIBUTES, "net_content")},
+        "name": (every_row, names),
+        "details": (np.append(specs["row"].to_numpy(), every_row), stack_texts([Texts(specs["value"]), descriptions])),
+        **{name: (every_row, Texts(attributes[name])) for name in (*WORDED_ATTRIBUTES, "net_content")},
     }
     vocabulary, chunks = _split(texts, height)
     from_specs = vocabulary.missing_contents(chunks["name"], _beside(chunks["net_content"], chunks["size"]))
@@ -136,33 +134,32 @@ def _read(offers: pl.DataFrame, conventions: Conventions) -> tuple[Profiles, pl.
         detail_quantities=vocabulary.quantities_of(chunks["details"]),
         specs=_spec_records(specs, height),
     )
-    written = pl.DataFrame({"row": named.rows(), "chunk": vocabulary.chunks.gather(named.items)})
-    written = written.group_by("row").agg(pl.col("chunk").str.join(CHUNK_SEPARATOR))
-    wording = offers.select("specs", name=offer_names(offers))
-    return read, wording.with_columns(
-        attributes.select("brand", "colour", "variant", "size", "audience"),
-    ).with_columns(chunks=pl.repeat("", height, eager=True).scatter(written["row"], written["chunk"]))
+    written = vocabulary.chunks.take(named.items).joined(named.rows(), height, CHUNK_SEPARATOR)
+    wording = {"specs": offers["specs"], "name": offer_names(offers).series, "chunks": written.series}
+    return read, pl.DataFrame(wording | {name: attributes[name] for name in NAMED_ATTRIBUTES})
 
 
-def _split(texts: dict[str, pl.DataFrame], height: int) -> tuple[Vocabulary, dict[str, Ragged]]:
-    """For each named frame of `row` and `text`, the chunks of each row as places in one vocabulary."""
-    listed = pl.concat(frame.with_columns(part=number) for number, frame in enumerate(texts.values()))
-    listed = listed.drop_nulls().sort("part", "row", maintain_order=True)
-    distinct, of_listed = _numbered(listed["text"])
-    split = split_chunks(distinct)
-    chunks, of_split = _numbered(split["chunk"])
-    of_texts = by_rows(split["row"].to_numpy(), of_split, len(distinct))
-    rows = listed["part"].to_numpy().astype(np.int64) * height + listed["row"].to_numpy()
-    of_rows = of_texts.chain(by_rows(rows, of_listed, len(texts) * height))
-    parts = {name: of_rows.take(np.arange(height) + number * height) for number, name in enumerate(texts)}
+def _specs(offers: pl.DataFrame) -> pl.DataFrame:
+    """Each with its `place` among its offer's."""
+    if not has_specs(offers):
+        return _NO_SPECS
+    specs = spec_rows(offers).with_columns(place=pl.int_range(pl.len()).over("row"))
+    return specs.with_columns(without_placeholders(pl.col("value").str.head(LONGEST_VALUE))).drop_nulls()
+
+
+def _split(texts: dict[str, tuple[Array, Texts]], height: int) -> tuple[Vocabulary, dict[str, Ragged]]:
+    """For each name's rows and texts, the chunks of each row as places in one vocabulary."""
+    rows = np.concatenate([own + number * height for number, (own, _) in enumerate(texts.values())])
+    listed = stack_texts([own for _, own in texts.values()])
+    order = np.flatnonzero(listed.is_known())
+    order = order[np.argsort(rows[order], kind="stable")]
+    distinct, of_listed = listed.take(order).distinct()
+    of_split, split = split_chunks(distinct)
+    chunks, places = split.distinct()
+    starts, items = by_rows(of_split, places, len(distinct)).chain(by_rows(rows[order], of_listed, len(texts) * height))
+    bounds = (starts[number * height : (number + 1) * height + 1] for number in range(len(texts)))
+    parts = {name: Ragged(own - own[0], items[own[0] : own[-1]]) for name, own in zip(texts, bounds, strict=True)}
     return build_vocabulary(chunks), parts
-
-
-def _numbered(texts: pl.Series) -> tuple[pl.Series, Array]:
-    """The distinct texts, and the place of each text among them."""
-    distinct = texts.unique(maintain_order=True)
-    known = distinct.to_frame("text").with_row_index("place")
-    return distinct, array_of(texts.to_frame("text").join(known, on="text", maintain_order="left")["place"], np.int32)
 
 
 def _beside(*tables: Ragged) -> Ragged:
@@ -172,33 +169,34 @@ def _beside(*tables: Ragged) -> Ragged:
     return stack(tables).chain(Ragged(np.arange(height + 1) * count, rows))
 
 
-def _full_names(offers: pl.DataFrame) -> pl.Series:
+def _full_names(brands: Texts, titles: Texts, part_numbers: Texts) -> Texts:
     """Brand, title and part number as one text. An offer with no title has none."""
-    title = pl.col("title")
+    lower, is_titled = titles.lower(), titles.lengths() > 0
 
-    def unless_in_title(field: str) -> pl.Expr:
-        value = pl.col(field).str.head(40)
-        return pl.when(~title.str.to_lowercase().str.contains(value.str.to_lowercase(), literal=True)).then(value)
+    def unless_in_title(values: Texts) -> Texts:
+        return values.head(40).only(is_titled & ~lower.holds(values.head(40).lower()))
 
-    name = pl.concat_str(unless_in_title("brand"), title, unless_in_title("mpn"), separator=" ; ", ignore_nulls=True)
-    return offers.select(pl.when(title != "").then(name).otherwise(title)).to_series()
+    return side_by_side(unless_in_title(brands), titles, unless_in_title(part_numbers), separator=" ; ")
 
 
-def _offer_records(offers: pl.DataFrame, names: pl.Series, attributes: pl.DataFrame) -> Array:
-    price, names = pl.col("price").cast(pl.Float64, strict=False), names.str.to_lowercase()
-    is_bundle = stated_attributes(offers).get("is_bundle")
+def _offer_records(offers: pl.DataFrame, names: Texts, attributes: pl.DataFrame) -> Array:
+    prices = offers["price"].cast(pl.Float64, strict=False).to_numpy()
+    is_bundle = stated_attributes(offers).get("is_bundle") if has_specs(offers) else None
+    letters = characters_of(names.lower())
+    after_the_first = letters.filter(letters.places() > 0)
     return records(
         OFFER,
         # Two hashes, because among a million names some would share one.
-        name=hash_texts(names).astype(np.uint64) << 32 | hash_texts(names.str.slice(1)),
-        gtin=find_gtins(offers).cast(pl.Int64, strict=False).fill_null(0),
-        states_gtin=offers["gtin"].is_not_null(),
-        shop=hash_texts(offers["shop"]),
-        part_number=hash_texts(name_keys(offers["mpn"])),
-        currency=hash_texts(offers["currency"]),
-        log_price=offers.select(pl.when(price > 0).then(price.log())).to_series(),
-        audience=attributes["audience"].replace_strict(AUDIENCE_BITS, default=0),
-        role=attributes["role"].replace_strict(_ROLES, default=ITEM),
+        name=hash_rows(letters).astype(np.uint64) << 32 | hash_rows(after_the_first),
+        gtin=np.nan_to_num(find_gtins(offers).series.cast(pl.Float64, strict=False).to_numpy()),
+        states_gtin=Texts(offers["gtin"]).is_known(),
+        shop=hash_texts(Texts(offers["shop"])),
+        lot=hash_texts(offer_names(offers)),
+        part_number=hash_texts(name_keys(Texts(offers["mpn"]))),
+        currency=hash_texts(Texts(offers["currency"])),
+        log_price=np.log(np.where(prices > 0, prices, np.nan)),
+        audience=np.array([AUDIENCE_BITS.get(name, 0) for name in attributes["audience"].to_list()]),
+        role=np.array([_ROLES.get(name, ITEM) for name in attributes["role"].to_list()]),
         states_role=np.zeros(offers.height) if is_bundle is None else is_bundle.is_not_null(),
     )
 
@@ -212,13 +210,13 @@ def _attribute_words(vocabulary: Vocabulary, chunks: dict[str, Ragged], name: st
 def _spec_records(specs: pl.DataFrame, height: int) -> Ragged:
     if specs.is_empty():
         return Ragged(np.zeros(height + 1, np.int64), np.zeros(0, SPEC))
-    values, of_specs = _numbered(specs["value"])
-    keys, key_of_specs = _numbered(specs["key"])
+    values, of_specs = Texts(specs["value"]).distinct()
+    keys, key_of_specs = Texts(specs["key"]).distinct()
     key_hashes = hash_texts(name_keys(keys))
-    typed = type_values(values).sort("row", "part")
+    typed = type_values(values.series).sort("row", "part")
     parts = records(
         SPEC,
-        value=np.where(typed["amount"].is_null(), hash_texts(typed["text"]), typed["amount"].to_numpy()),
+        value=np.where(typed["amount"].is_null(), hash_texts(Texts(typed["text"])), typed["amount"].to_numpy()),
         key=typed["part"],
         type=typed["type"].cast(pl.Enum(VALUE_TYPES)).to_physical(),
     )
@@ -226,6 +224,5 @@ def _spec_records(specs: pl.DataFrame, height: int) -> Ragged:
     items, spec = listed.items, listed.rows()
     items["key"] = combined(key_hashes[key_of_specs[spec]], items["key"])
     items["place"] = specs["place"].to_numpy()[spec]
-    of_offers = by_rows(specs["row"].to_numpy()[spec], items, height)
-    of_offers = of_offers.filter(np.arange(len(items)) - of_offers.starts[of_offers.rows()] < MOST_SPECS)
+    of_offers = by_rows(specs["row"].to_numpy()[spec], items, height).head(MOST_SPECS)
     return of_offers.distinct(of_offers.items["key"])

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike, NDArray
 
-from sameshelf.kernels import inlined_kernel, lean_kernel
+from sameshelf.kernels import inlined_kernel, kernel, lean_kernel
+from sameshelf.tables.texts import Texts
 
 Array = NDArray[Any]
 
@@ -18,15 +19,23 @@ class Ragged(NamedTuple):
     starts: Array
     items: Array
 
+    def lengths(self) -> Array:
+        return self.starts[1:] - self.starts[:-1]
+
     def rows(self) -> Array:
         """The row of each item."""
-        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+        return np.arange(len(self.starts) - 1, dtype=np.int32).repeat(self.lengths())
+
+    def places(self) -> Array:
+        """The place of each item in its row."""
+        return np.arange(len(self.items)) - self.starts[:-1].repeat(self.lengths())
+
+    def head(self, count: int) -> "Ragged":
+        return self.filter(self.places() < count)
 
     def take(self, rows: Array) -> "Ragged":
-        firsts = self.starts[rows]
-        lengths = self.starts[1:][rows] - firsts
-        starts = running_total(lengths)
-        return Ragged(starts, self.items.take(np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])))
+        starts, places = _places_of_rows(self.starts, rows.astype(np.int64))
+        return Ragged(starts, self.items.take(places))
 
     def chain(self, parts: "Ragged") -> "Ragged":
         """For each row of `parts`, the rows that it names, one after another."""
@@ -49,13 +58,13 @@ def by_rows(rows: Array, items: Array, height: int) -> Ragged:
 
 
 def stack(tables: Sequence[Ragged]) -> Ragged:
-    lengths = np.concatenate([np.diff(table.starts) for table in tables])
-    return Ragged(running_total(lengths), np.concatenate([table.items for table in tables]))
+    lengths, items = zip(*((table.lengths(), table.items) for table in tables), strict=True)
+    return Ragged(running_total(np.concatenate(lengths)), np.concatenate(items, dtype=items[0].dtype))
 
 
 def running_total(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    lengths.cumsum(out=starts[1:])
     return starts
 
 
@@ -77,10 +86,24 @@ def array_of(column: pl.Series, dtype: DTypeLike) -> Array:
     return np.array(column.to_numpy(), dtype=dtype)
 
 
-def characters_of(texts: pl.Series) -> Ragged:
+def characters_of(texts: Texts) -> Ragged:
     """Code points in 16 bits: the rare ones beyond that may collide, which does no harm."""
-    points = np.frombuffer(texts.str.join("").item().encode("utf-32-le"), np.uint32)
-    return Ragged(running_total(texts.str.len_chars().fill_null(0).to_numpy()), points.astype(np.uint16))
+    points = np.frombuffer(texts.concatenated().encode("utf-32-le"), np.uint32)
+    return Ragged(running_total(texts.lengths()), points.astype(np.uint16))
+
+
+@kernel
+def _places_of_rows(starts: Array, rows: Array) -> tuple[Array, Array]:
+    """The starts of a table with these rows, and where each of its items stands now."""
+    new_starts = np.zeros(len(rows) + 1, np.int64)
+    for number in range(len(rows)):
+        new_starts[number + 1] = new_starts[number] + starts[rows[number] + 1] - starts[rows[number]]
+    places = np.empty(new_starts[-1], np.int64)
+    for number in range(len(rows)):
+        shift = starts[rows[number]] - new_starts[number]
+        for place in range(new_starts[number], new_starts[number + 1]):
+            places[place] = place + shift
+    return new_starts, places
 
 
 @inlined_kernel

@@ -111,4 +111,4 @@ class Profiles(NamedTuple):
 
 def stack_profiles(parts: Sequence[Profiles]) -> Profiles:
     offers, *tables = zip(*parts, strict=True)
-    return Profiles(np.concatenate(offers), *map(stack, tables))
+    return Profiles(np.concatenate(offers, dtype=OFFER), *map(stack, tables))

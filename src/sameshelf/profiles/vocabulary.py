@@ -1,18 +1,18 @@
 """The tokens, codes, grams and quantities of distinct chunks of text, and how they add up to those of an offer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from sameshelf.attributes.quantities import read_quantities
+from sameshelf.attributes.quantities import Quantity, read_quantities
 from sameshelf.attributes.tokens import MEASURE, NUMBER, WORD, WORD_FLAGS, split_tokens
 from sameshelf.attributes.unit_names import KINDS
 from sameshelf.kernels import kernel, lean_kernel
 from sameshelf.profiles.hashing import combine, hash_rows, hash_texts
 from sameshelf.profiles.letters import is_digit
-from sameshelf.profiles.ragged import Array, Ragged, by_rows, characters_of, record_type, records, row_of, running_total
+from sameshelf.profiles.ragged import Array, Ragged, by_rows, characters_of, records, row_of, running_total
 from sameshelf.profiles.records import (
     CHUNK_EDGE,
     CODE,
@@ -25,19 +25,19 @@ from sameshelf.profiles.records import (
     TOKEN_EDGE,
     VOLUME,
 )
+from sameshelf.tables.texts import Texts
 
 # A few megabytes are a cache or a speed, which shops state loosely. They are a kind apart from capacities.
 FEW_MEGABYTES, LEAST_CAPACITY = len(KINDS), 0.125
 TOKENS_AFTER_FITS = 6
 MOST_CODES = 10
-_FLAGS = record_type(**dict.fromkeys(WORD_FLAGS, np.uint64))
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     """Each table has a row for each of the `chunks`. The methods take the chunks of offers, as places in `chunks`."""
 
-    chunks: pl.Series
+    chunks: Texts
     tokens: Ragged
     letters: Ragged
     codes: Ragged
@@ -51,7 +51,7 @@ class Vocabulary:
         tokens, letters, codes = (table.take(chunks.items) for table in (self.tokens, self.letters, self.codes))
         offers = chunks.rows()
         first_letters = letters.starts[chunks.starts]
-        places = (np.arange(len(offers)) - chunks.starts[offers]).clip(max=255)
+        places = np.minimum(chunks.places(), 255)
         tokens.items["chunk"], codes.items["chunk"] = places[tokens.rows()], places[codes.rows()]
         codes.items["start"] = (letters.starts[:-1] - first_letters[offers])[codes.rows()]
         edges = np.zeros(len(letters.items) + 1, np.uint8)
@@ -59,13 +59,12 @@ class Vocabulary:
         edges[letters.starts] = CHUNK_EDGE
         tokens, codes = (Ragged(table.starts[chunks.starts], table.items) for table in (tokens, codes))
         _place_tokens(tokens)
-        codes = codes.distinct(codes.items["term"])
-        codes = codes.filter(np.arange(len(codes.items)) - codes.starts[codes.rows()] < MOST_CODES)
+        codes = codes.distinct(codes.items["term"]).head(MOST_CODES)
         return tokens, Ragged(first_letters, letters.items), Ragged(first_letters, edges[:-1]), codes
 
     def flags_of(self, chunks: Ragged) -> Array:
         """For each offer, the union of its words' flags."""
-        listed, union = self.flags.chain(chunks), np.zeros(len(chunks.starts) - 1, _FLAGS)
+        listed, union = self.flags.chain(chunks), np.zeros(len(chunks.starts) - 1, self.flags.items.dtype)
         for name in WORD_FLAGS:
             np.bitwise_or.at(union[name], listed.rows(), listed.items[name])
         return union
@@ -74,10 +73,12 @@ class Vocabulary:
         """With each pack's total added, since one shop writes "6 x 1.5 l" where another writes "9 l"."""
         height, of_chunks = len(chunks.starts) - 1, self.quantities.take(chunks.items)
         found, offers = of_chunks.items, chunks.rows()[of_chunks.rows()]
-        found["chunk"] = (of_chunks.rows() - chunks.starts[offers]).clip(max=255)
+        if not len(found):
+            return by_rows(offers, found, height)
+        found["chunk"] = np.minimum(of_chunks.rows() - chunks.starts[offers], 255)
         packs = np.zeros(height, np.float32)
         np.maximum.at(packs, offers, found["amount"] * (found["kind"] == PACK))
-        is_packed = (packs[offers] > 1) & np.isin(found["kind"], (MASS, VOLUME, COUNT))
+        is_packed = (packs[offers] > 1) & _are_of(found, MASS, VOLUME, COUNT)
         totals = found[is_packed]
         totals["amount"] *= packs[offers[is_packed]]
         totals["chunk"] = -1
@@ -91,34 +92,38 @@ class Vocabulary:
     def missing_contents(self, titles: Ragged, stated: Ragged) -> Ragged:
         """Of the `stated` chunks, the masses, volumes and capacities of offers that have a title without one."""
         is_content = np.zeros(len(self.chunks), bool)
-        is_content[self.quantities.rows()[np.isin(self.quantities.items["kind"], (MASS, VOLUME, DATA))]] = True
-        is_silent = (np.diff(titles.filter(is_content[titles.items]).starts) == 0) & (np.diff(titles.starts) > 0)
+        is_content[self.quantities.rows()[_are_of(self.quantities.items, MASS, VOLUME, DATA)]] = True
+        is_silent = (titles.filter(is_content[titles.items]).lengths() == 0) & (titles.lengths() > 0)
         return stated.filter(is_content[stated.items] & is_silent[stated.rows()])
 
 
-def build_vocabulary(chunks: pl.Series) -> Vocabulary:
+def _are_of(quantities: Array, *kinds: int) -> Array:
+    found: Array = (quantities["kind"][:, None] == kinds).any(axis=1)
+    return found
+
+
+def build_vocabulary(chunks: Texts) -> Vocabulary:
     count, quantities = len(chunks), read_quantities(chunks)
     split = split_tokens(chunks, quantities)
-    chunk, spelt = split["chunk"].to_numpy(), characters_of(split["text"])
-    terms, aliases = hash_rows(spelt), hash_texts(split["alias"])
+    chunk, spelt, flags = split.chunks, characters_of(split.texts), split.flags
+    terms, aliases = hash_rows(spelt), hash_texts(split.aliases)
     tokens = records(
         TOKEN,
         term=terms,
         alias=np.where(aliases, aliases, terms),
         length=np.diff(spelt.starts),
-        role=split["role"],
-        is_colour=split["colours"] > 0,
-        after_fits=split["fits"] > 0,
+        role=split.roles,
+        is_colour=flags["colours"] > 0,
+        after_fits=flags["fits"] > 0,
     )
     of_chunks = by_rows(chunk, tokens, count)
     letters = Ragged(spelt.starts[of_chunks.starts], spelt.items)
-    coded = np.unique(chunk[split["is_code"].to_numpy()])
+    coded = np.unique(chunk[split.in_code])
     spellings = letters.take(coded)
     codes = records(CODE, term=hash_rows(spellings), length=np.diff(spellings.starts), is_long=_are_long(spellings))
     holders = np.concatenate([chunk, chunk[aliases > 0], coded])
     order = np.argsort(holders, kind="stable")
-    flags = records(_FLAGS, **split.select(WORD_FLAGS).to_dict())
-    is_listed = split.select(pl.any_horizontal(pl.col(WORD_FLAGS) > 0)).to_series().to_numpy()
+    is_listed = np.any([flags[name] for name in WORD_FLAGS], axis=0)
     return Vocabulary(
         chunks=chunks,
         tokens=of_chunks,
@@ -126,16 +131,18 @@ def build_vocabulary(chunks: pl.Series) -> Vocabulary:
         codes=by_rows(coded, codes, count),
         terms=by_rows(holders[order], np.concatenate([terms, aliases[aliases > 0], codes["term"]])[order], count),
         grams=Ragged(*_grams(letters)),
-        quantities=_quantity_records(chunks, quantities),
+        quantities=_quantity_records(quantities, count),
         flags=by_rows(chunk[is_listed], flags[is_listed], count),
     )
 
 
-def _quantity_records(chunks: pl.Series, quantities: pl.DataFrame) -> Ragged:
-    places = chunks.to_frame("chunk").with_row_index("place").join(quantities, on="chunk", maintain_order="left_right")
-    found = records(QUANTITY, amount=places["amount"], kind=places["kind"].cast(pl.Enum(KINDS)).to_physical())
+def _quantity_records(quantities: Mapping[int, tuple[Quantity, ...]], count: int) -> Ragged:
+    places = np.array([place for place, own in quantities.items() for _ in own], np.intp)
+    found = np.array(
+        [(amount, 0, KINDS.index(kind)) for own in quantities.values() for kind, amount, _ in own], QUANTITY
+    )
     found["kind"][(found["kind"] == DATA) & (found["amount"] < LEAST_CAPACITY)] = FEW_MEGABYTES
-    return by_rows(places["place"].to_numpy(), found, len(chunks))
+    return by_rows(places, found, count)
 
 
 @lean_kernel

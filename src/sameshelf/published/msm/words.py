@@ -7,6 +7,7 @@ import polars as pl
 from sameshelf.attributes.quantities import read_quantities, split_chunks
 from sameshelf.match.blocking.model_words import cleaned, model_words_in, numbers_in
 from sameshelf.published.msm.parameters import Parameters
+from sameshelf.tables.texts import Texts
 
 # Comparing two offers is quadratic in both.
 MOST_CHARACTERS = 500
@@ -33,11 +34,15 @@ def convert_units(offers: pl.DataFrame) -> pl.DataFrame:
     """The offers with each quantity in its base unit, to three figures: `46"` and `117 cm` both become `1.17length`."""
     values = offers["specs"].explode().struct.field("value")
     texts = pl.concat([offers["title"], values.alias("title")]).drop_nulls().unique()
-    chunks = split_chunks(texts)
+    rows, chunks = split_chunks(Texts(texts))
+    listed = pl.DataFrame({"row": rows, "chunk": chunks.series})
+    distinct = listed["chunk"].unique()
     amount = pl.col("amount").round_sig_figs(3).cast(pl.String).str.strip_suffix(".0")
-    quantities = read_quantities(chunks["chunk"].unique()).group_by("chunk").agg(converted=amount + pl.col("kind"))
+    found = [(distinct[place], *one[:2]) for place, own in read_quantities(Texts(distinct)).items() for one in own]
+    quantities = pl.DataFrame(found, {"chunk": pl.String, "kind": pl.String, "amount": pl.Float64}, orient="row")
+    quantities = quantities.group_by("chunk").agg(converted=amount + pl.col("kind"))
     rewritten = (
-        chunks.join(quantities, on="chunk", how="left", maintain_order="left")
+        listed.join(quantities, on="chunk", how="left", maintain_order="left")
         .filter(pl.col("converted").is_not_null().any().over("row"))
         .group_by("row")
         .agg(text=pl.coalesce(pl.col("converted").list.join(" "), "chunk").str.join(" "))

@@ -1,0 +1,237 @@
+"""A column of texts that is quick at any length.
+
+A call to Polars costs as much as a hundred calls to Python, and a single lookup would make hundreds. So a short column
+is a list, and a long one a Polars series. Patterns are written once, in Polars' syntax.
+"""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+import regex
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+LONGEST_LIST = 200
+
+
+class Texts:
+    """An unknown text is None, and stays so. Nothing changes a column in place."""
+
+    def __init__(self, values: pl.Series | list[Any]) -> None:
+        self._length, self._is_list = len(values), len(values) <= LONGEST_LIST
+        if isinstance(values, list):
+            self.listed = values
+        else:
+            self.series = values if isinstance(values.dtype, pl.String) else values.cast(pl.String)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @cached_property
+    def series(self) -> pl.Series:
+        return pl.Series(self.listed, dtype=pl.String)
+
+    @cached_property
+    def listed(self) -> list[Any]:
+        return self.series.to_list()
+
+    def mapped(self, one: Callable[[str], str], many: Callable[[pl.Expr], pl.Expr]) -> "Texts":
+        """The two functions must do the same."""
+        if self._is_list:
+            return Texts([None if text is None else one(text) for text in self.listed])
+        return Texts(self._computed(many))
+
+    def lower(self) -> "Texts":
+        return self.mapped(str.lower, lambda text: text.str.to_lowercase())
+
+    def upper(self) -> "Texts":
+        return self.mapped(str.upper, lambda text: text.str.to_uppercase())
+
+    def stripped(self) -> "Texts":
+        return self.mapped(str.strip, lambda text: text.str.strip_chars())
+
+    def head(self, length: int) -> "Texts":
+        return self.mapped(lambda text: text[:length], lambda text: text.str.head(length))
+
+    def normalised(self, form: Literal["NFC", "NFD", "NFKC"]) -> "Texts":
+        return self.mapped(lambda text: unicodedata.normalize(form, text), lambda text: text.str.normalize(form))
+
+    def translated(self, characters: Mapping[str, str]) -> "Texts":
+        return self.mapped(
+            lambda text: "".join([characters.get(character, character) for character in text]),
+            lambda text: text.str.replace_many(characters),
+        )
+
+    def replaced(self, pattern: str, replacement: str) -> "Texts":
+        return self.mapped(
+            lambda text: _compiled(pattern).sub(_template(replacement), text),
+            lambda text: text.str.replace_all(pattern, replacement),
+        )
+
+    def rewritten(self, rules: Sequence[tuple[str, str]]) -> "Texts":
+        """With each pattern replaced in turn. Quick where most texts have none of them."""
+        rows = self.contains("|".join(pattern for pattern, _ in rules)).nonzero()[0]
+        changed = self.take(rows)
+        for rule in rules if len(rows) else ():
+            changed = changed.replaced(*rule)
+        return self.with_values(rows, changed)
+
+    def is_known(self) -> Array:
+        if self._is_list:
+            return np.array([text is not None for text in self.listed], bool)
+        return self.series.is_not_null().to_numpy()
+
+    def lengths(self) -> Array:
+        """0 for an unknown text."""
+        if self._is_list:
+            return np.array([len(text or "") for text in self.listed], np.int64)
+        return self.series.str.len_chars().fill_null(0).to_numpy().astype(np.int64)
+
+    def contains(self, pattern: str) -> Array:
+        if self._is_list:
+            return np.array([text is not None and bool(_compiled(pattern).search(text)) for text in self.listed], bool)
+        return self.series.str.contains(pattern).fill_null(False).to_numpy()
+
+    def holds(self, others: "Texts") -> Array:
+        """Whether each text has the one beside it inside."""
+        if self._is_list:
+            pairs = zip(self.listed, others.listed, strict=True)
+            return np.array([text is not None and other is not None and other in text for text, other in pairs], bool)
+        return self._computed(
+            lambda text: text.str.contains(pl.lit(others.series), literal=True).fill_null(False)
+        ).to_numpy()
+
+    def equals(self, others: "Texts") -> Array:
+        if self._is_list:
+            pairs = zip(self.listed, others.listed, strict=True)
+            return np.array([text is not None and text == other for text, other in pairs], bool)
+        return (self.series == others.series).fill_null(False).to_numpy()
+
+    def matches(self, pattern: str) -> tuple[Array, "Texts"]:
+        """The row of each match, and its text."""
+        return self._pieces(
+            lambda text: [match[0] for match in _compiled(pattern).finditer(text)],
+            lambda text: text.str.extract_all(pattern),
+        )
+
+    def split(self, separator: str) -> tuple[Array, "Texts"]:
+        """The row of each piece, and its text."""
+        return self._pieces(lambda text: text.split(separator), lambda text: text.str.split(separator))
+
+    def joined(self, rows: Array, height: int, separator: str) -> "Texts":
+        """For each row, the known texts that the sorted `rows` give it. Unknown where there are none."""
+        if self._is_list:
+            pieces: dict[int, list[str]] = {}
+            for row, text in zip(rows.tolist(), self.listed, strict=True):
+                pieces.setdefault(row, []).append(text or "")
+            return Texts([separator.join(pieces[row]) if row in pieces else None for row in range(height)])
+        frame = pl.DataFrame({"row": pl.Series(rows).set_sorted(), "text": self.series})
+        found = frame.group_by("row", maintain_order=True).agg("text")
+        return unknown_texts(height).with_values(found["row"].to_numpy(), Texts(found["text"].list.join(separator)))
+
+    def concatenated(self) -> str:
+        return "".join(filter(None, self.listed)) if self._is_list else str(self.series.str.join("").item())
+
+    def take(self, rows: Array) -> "Texts":
+        if len(rows) > LONGEST_LIST:
+            return Texts(self.series.gather(rows))
+        values = self.listed if self._is_list else self.series
+        return Texts([values[row] for row in rows.tolist()])
+
+    def only(self, kept: Array) -> "Texts":
+        """Unknown where `kept` is false."""
+        rows = (~kept).nonzero()[0]
+        return self.with_values(rows, unknown_texts(len(rows)))
+
+    def or_else(self, others: "Texts") -> "Texts":
+        rows = (~self.is_known()).nonzero()[0]
+        return self.with_values(rows, others.take(rows))
+
+    def with_values(self, rows: Array, values: "Texts") -> "Texts":
+        if not len(rows):
+            return self
+        if not self._is_list:
+            return Texts(self.series.clone().scatter(rows, values.series))
+        changed = list(self.listed)
+        for row, value in zip(rows.tolist(), values.listed, strict=True):
+            changed[row] = value
+        return Texts(changed)
+
+    def distinct(self) -> tuple["Texts", Array]:
+        """The distinct texts, and the place of each text among them."""
+        found = Texts(list(dict.fromkeys(self.listed)) if self._is_list else self.series.unique(maintain_order=True))
+        return found, self.places_in(found)
+
+    def places_in(self, others: "Texts") -> Array:
+        """The place of each text among distinct others, or -1."""
+        if self._is_list:
+            return np.array([others._places.get(text, -1) for text in self.listed], np.int32)
+        known = others.series.to_frame("text").with_row_index("place")
+        found = self.series.to_frame("text").join(known, on="text", how="left", nulls_equal=True, maintain_order="left")
+        return found["place"].cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+
+    def places_in_sorted(self, others: pl.Series) -> Array:
+        """For each text, the first place among the sorted others that is not below it."""
+        if self._is_list:
+            return np.array([bisect_left(others, text or "") for text in self.listed], np.int64)
+        return others.search_sorted(self.series).to_numpy()
+
+    @cached_property
+    def _places(self) -> dict[str | None, int]:
+        return {text: place for place, text in enumerate(self.listed)}
+
+    def _computed(self, many: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+        return self.series.to_frame("text").select(many(pl.col("text"))).to_series()
+
+    def _pieces(self, one: Callable[[str], list[str]], many: Callable[[pl.Expr], pl.Expr]) -> tuple[Array, "Texts"]:
+        if self._is_list:
+            found = [[] if text is None else one(text) for text in self.listed]
+            rows = [row for row, pieces in enumerate(found) for _ in pieces]
+            return np.array(rows, np.intp), Texts([piece for pieces in found for piece in pieces])
+        lists = self._computed(many)
+        counts = lists.list.len().fill_null(0).to_numpy()
+        return np.repeat(np.arange(len(self)), counts), Texts(lists.explode().drop_nulls())
+
+
+def unknown_texts(count: int) -> Texts:
+    return Texts([None] * count if count <= LONGEST_LIST else pl.Series(dtype=pl.String).clear(count))
+
+
+def stack_texts(columns: Sequence[Texts]) -> Texts:
+    if sum(map(len, columns)) <= LONGEST_LIST:
+        return Texts([text for column in columns for text in column.listed])
+    return Texts(pl.concat([column.series for column in columns], rechunk=True))
+
+
+def side_by_side(*columns: Texts, separator: str) -> Texts:
+    """The known texts of each row as one."""
+    if len(columns[0]) <= LONGEST_LIST:
+        rows = zip(*(column.listed for column in columns), strict=True)
+        return Texts([separator.join([text for text in row if text is not None]) for row in rows])
+    literals = [pl.lit(column.series) for column in columns]
+    return Texts(pl.select(pl.concat_str(literals, separator=separator, ignore_nulls=True)).to_series())
+
+
+def with_texts(frame: pl.DataFrame, **columns: Texts) -> pl.DataFrame:
+    """The frame with other values in these of its columns."""
+    changed = frame.clone()
+    for name, texts in columns.items():
+        changed.replace_column(changed.get_column_index(name), texts.series.alias(name))
+    return changed
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    """In Polars, `$` is the very end of a text, and ignoring case does not make "ß" of "ss"."""
+    return regex.compile(pattern.replace("$", r"\Z").replace("(?i)", "(?i-f)"), regex.VERSION1)
+
+
+@cache
+def _template(replacement: str) -> str:
+    return replacement.replace("${", r"\g<").replace("}", ">")
