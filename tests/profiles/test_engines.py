@@ -11,12 +11,10 @@ from sameshelf.profiles.profiling import learn_conventions, read_profiles
 from sameshelf.tables import texts
 from tests.match.shops import offers_of
 
-WORDS = (
-    "Acme K-200 mdr-zxb WH-1000XM5/B Weiß jabłko Чай вс-12 ΟΔΟΣ İ קפה 绿茶500克 黑色 ブラック 수박 น้ำ ＡＢ１ 😀 ™ N/A"
-)
+WORDS = "Acme K-200 mdr-zxb WH-1000XM5/B Weiß jabłko Чай вс-12 ΟΔΟΣ İ קפה 绿茶500克 黑色 ブラック 수박 น้ำ ＡＢ１ 😀"
 AMOUNTS = '0,5|.33|1½|٣|3 x|x 6|250|g|ml|l|fl. oz|GB/s|pack of|6er Pack|2 in 1|II|S8+|46"|46”|4006381333931'
 SIGNS = (" ", " ", " ", "  ", "\t", "\n", "\u00a0", "‑", "’", ", ", " - ", " | ", "/", "(")
-PIECES = (*WORDS.split(), *AMOUNTS.split("|"), *SIGNS, "kettles.example", "Kettles")
+PIECES = (*WORDS.split(), *AMOUNTS.split("|"), *SIGNS, "kettles.example", "Kettles", "™", "N/A")
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 FIELDS = ("title", "brand", "mpn", "sku", "description")
 

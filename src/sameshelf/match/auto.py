@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from sameshelf.executors.base import Executor
+from sameshelf.executors.base import Executor, Parts
 from sameshelf.executors.local import SERIAL
 from sameshelf.match.calibration import FEWEST_DECISIONS, Calibration, Prior, calibrate
 from sameshelf.match.clustering import are_widely_copied, cluster
 from sameshelf.match.evidence.pair import sides_of
 from sameshelf.match.habits import are_relisted
 from sameshelf.match.index import OfferIndex, build_index
+from sameshelf.match.partitioning import partition
 from sameshelf.match.reasons import describe_groups
 from sameshelf.match.result import (
     GROUP_SCHEMA,
@@ -20,11 +21,15 @@ from sameshelf.match.result import (
     Matching,
     renumbered,
 )
-from sameshelf.match.scorer import Scorer, load_scorer
+from sameshelf.match.scorer import AnyScorer, Scorer, load_scorer
 from sameshelf.match.scoring import CONTEXT_EVIDENCE, Scored, context_odds, final_odds, in_batches, score_pairs
 from sameshelf.models.trees import sigmoid
+from sameshelf.profiles.profiling import READ_FIELDS
 
 DEFAULT_CONFIDENCE = 0.4
+
+# Past the first, offers are matched in partitions of the second size, which bounds the memory and spreads all the work.
+MOST_OFFERS_AT_ONCE, PARTITION_SIZE = 500_000, 250_000
 WORTH_REVIEW = 0.02
 FROM_DECISIONS = Prior(tuple(CONTEXT_EVIDENCE), shift=1.0, evidence=0.2)
 
@@ -47,28 +52,49 @@ def match_auto(
     if offers.is_empty():
         load_scorer(scorer)
         return Matching(GROUP_SCHEMA.to_frame(), SCORED_PAIR_SCHEMA.to_frame())
+    if offers.height > MOST_OFFERS_AT_ONCE and blocking is None and decisions is None:
+        return _match_in_partitions(offers, load_scorer(scorer), min_confidence, executor)
     candidates, notes = None, []
     if blocking is not None:
         from sameshelf.match.blocking.expression import block
 
         blocks = block(offers, blocking, executor)
         candidates, notes = blocks.pairs, blocks.notes
-    scored = score_offers(offers, scorer, decisions, executor, candidates)
+    scored = score_offers(offers, load_scorer(scorer), decisions, executor, candidates)
     matching = group_offers(scored if obey else without_verdicts(scored), min_confidence, executor)
     return Matching(matching.groups, matching.pairs, notes)
 
 
+def _match_in_partitions(
+    offers: pl.DataFrame, scorer: AnyScorer, min_confidence: float | None, executor: Executor
+) -> Matching:
+    partitions, needed = partition(offers, PARTITION_SIZE, executor), offers.select(*READ_FIELDS, "group_id")
+    tasks = (needed[rows].with_columns(row=rows) for rows in partitions)
+    matched = list(executor.map(_match_partition, (scorer, min_confidence), tasks))
+    groups, pairs = (pl.concat(parts[name] for parts in matched) for name in ("groups", "pairs"))
+    return Matching(groups[np.argsort(np.concatenate(partitions))], pairs)
+
+
+def _match_partition(shared: tuple[AnyScorer, float | None], offers: pl.DataFrame) -> Parts:
+    scorer, min_confidence = shared
+    matching, rows = group_offers(score_offers(offers, scorer, None, SERIAL), min_confidence), offers["row"]
+    products = rows.gather(matching.groups["product"]).cast(pl.UInt32)
+    return {
+        "groups": matching.groups.with_columns(product=products),
+        "pairs": renumbered(matching.pairs, rows.to_numpy()),
+    }
+
+
 def score_offers(
     offers: pl.DataFrame,
-    scorer: Path | None,
+    scorer: AnyScorer,
     named: pl.DataFrame | None,
     executor: Executor,
     candidates: pl.DataFrame | None = None,
 ) -> Scored:
-    model = load_scorer(scorer)
-    if not isinstance(model, Scorer):
-        return model.score_offers(offers, named, executor, candidates)
-    return score_index(build_index(offers, model, executor, candidates=candidates), named, executor)
+    if not isinstance(scorer, Scorer):
+        return scorer.score_offers(offers, named, executor, candidates)
+    return score_index(build_index(offers, scorer, executor, candidates=candidates), named, executor)
 
 
 def score_index(index: OfferIndex, named: pl.DataFrame | None = None, executor: Executor = SERIAL) -> Scored:

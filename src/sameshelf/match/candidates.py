@@ -46,7 +46,7 @@ class Postings(NamedTuple):
 def build_postings(profiles: Profiles, frequencies: Frequencies) -> Postings:
     most_copies = INDEXED_COPIES_IN_ONE_SHOP if profiles.one_shop else INDEXED_COPIES
     grams = len(frequencies.squared_gram_weights)
-    holders = Ragged(*_invert(profiles.grams, np.flatnonzero(copy_numbers(profiles) < most_copies), grams))
+    holders = invert(profiles.grams, np.flatnonzero(copy_numbers(profiles) < most_copies), grams)
     keys, rows = _keys(profiles, frequencies)
     return Postings(_titles(profiles), holders, np.sort(keys << 32 | rows.astype(np.uint64)))
 
@@ -120,6 +120,11 @@ def _keys(profiles: Profiles, frequencies: Frequencies) -> tuple[Array, Array]:
     wide = np.concatenate([names, offers["gtin"][barcoded].astype(np.uint64)])
     keys = np.concatenate([terms[is_rare], combined(wide >> 32, wide & 0xFFFFFFFF)])
     return keys.astype(np.uint64), np.concatenate([rows[is_rare], np.arange(profiles.height), barcoded])
+
+
+def invert(grams: Ragged, rows: Array, count: int) -> Ragged:
+    """For each of the `count` grams, those of the `rows` that have it."""
+    return Ragged(*_invert(grams, rows.astype(np.int64), count))
 
 
 @kernel

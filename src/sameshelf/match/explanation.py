@@ -10,6 +10,7 @@ from sameshelf.executors.base import Executor
 from sameshelf.executors.local import SERIAL
 from sameshelf.match.auto import score_offers
 from sameshelf.match.result import PAIR_SCHEMA, SCORED_PAIR_SCHEMA, renumbered
+from sameshelf.match.scorer import load_scorer
 from sameshelf.match.scoring import Scored
 from sameshelf.match.wording import compare_words
 from sameshelf.profiles.profiling import offer_names
@@ -26,7 +27,7 @@ def explain_pairs(
     if pairs.is_empty():
         return EXPLANATION_SCHEMA.to_frame()
     asked = pairs.select("left", "right").cast(PAIR_SCHEMA)
-    scored = score_offers(offers, scorer, asked.with_columns(same=pl.lit(None, pl.Boolean)), executor)
+    scored = score_offers(offers, load_scorer(scorer), asked.with_columns(same=pl.lit(None, pl.Boolean)), executor)
     places = scored.wording["row"].arg_sort()
     scores = renumbered(asked, places.to_numpy()).join(
         scored.pairs, on=["left", "right"], how="left", maintain_order="left"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sameshelf.errors import InputError
 from sameshelf.match.evidence.pair import PAIR_EVIDENCE, SCREEN_EVIDENCE
@@ -33,7 +33,10 @@ class Scorer:
         save_model(path, KIND, self.settings, {name: getattr(self, name).to_json() for name in EVIDENCE})
 
 
-def load_scorer(path: Path | None = None) -> "Scorer | OldScorer":
+AnyScorer: TypeAlias = "Scorer | OldScorer"
+
+
+def load_scorer(path: Path | None = None) -> AnyScorer:
     return shipped_scorer() if path is None else _read(path)
 
 
@@ -44,8 +47,8 @@ def shipped_scorer() -> Scorer:
     return scorer
 
 
-def _read(path: Path) -> "Scorer | OldScorer":
-    def build(stored: StoredModel) -> "Scorer | OldScorer":
+def _read(path: Path) -> AnyScorer:
+    def build(stored: StoredModel) -> AnyScorer:
         if "first" in stored.parts:
             from sameshelf.match.scorer_format_1 import OldScorer
 

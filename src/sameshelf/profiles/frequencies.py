@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from sameshelf.attributes.values import VALUE_TYPES
 from sameshelf.kernels import kernel
@@ -41,8 +40,10 @@ def _rarity(counts: Array, offers: int) -> Array:
 
 def copy_numbers(profiles: Profiles) -> Array:
     """For each offer, how many before it have the same name."""
-    names = pl.DataFrame({"name": profiles.offers["name"]})
-    return names.select(pl.int_range(pl.len()).over("name")).to_series().to_numpy()
+    order = np.argsort(profiles.offers["name"], kind="stable")
+    names, numbers = profiles.offers["name"][order], np.empty(len(order), np.int64)
+    numbers[order] = np.arange(len(order)) - np.searchsorted(names, names)
+    return numbers
 
 
 def count_frequencies(profiles: Profiles, unseen_offers: int) -> Frequencies:
@@ -51,21 +52,34 @@ def count_frequencies(profiles: Profiles, unseen_offers: int) -> Frequencies:
     is_first_of_shop = np.zeros(len(codes.items))
     in_shops = combined(codes.items["term"], profiles.offers["shop"][codes.rows()])
     is_first_of_shop[np.unique(in_shops, return_index=True)[1]] = 1
-    grams = tally(_sorted_sets(profiles.grams)[1])
-    order = np.argsort(grams.sums[:-1, 0], kind="stable")
-    ranks = np.empty(len(order), np.uint32)
-    ranks[order] = UNSEEN_GRAMS + np.arange(len(order))
-    weights = _rarity(np.concatenate([np.ones(UNSEEN_GRAMS, np.float32), grams.sums[order, 0]]), offers)
+    grams, ranks, squared_weights = count_grams(profiles.grams, offers)
     return Frequencies(
         offers=np.array([offers]),
         tokens=tally(tokens.items["term"][~tokens.items["repeats"] & counts[tokens.rows()]]),
         codes=tally(codes.items["term"], counts[codes.rows()], np.ones(len(codes.items)), is_first_of_shop),
         details=tally(profiles.details.items),
         spec_values=tally(_value_hashes(profiles.specs.items)),
-        grams=grams.keys,
+        grams=grams,
         gram_ranks=ranks,
-        squared_gram_weights=weights**2 + np.float32(1e-4),
+        squared_gram_weights=squared_weights,
     )
+
+
+def count_grams(grams: Ragged, offers: int) -> tuple[Array, Array, Array]:
+    """The sorted hashes, their ranks from the rarest up, and the squared weight of each rank."""
+    counts = tally(_sorted_sets(grams)[1])
+    order = np.argsort(counts.sums[:-1, 0], kind="stable")
+    ranks = np.empty(len(order), np.uint32)
+    ranks[order] = UNSEEN_GRAMS + np.arange(len(order))
+    weights = _rarity(np.concatenate([np.ones(UNSEEN_GRAMS, np.float32), counts.sums[order, 0]]), offers)
+    return counts.keys, ranks, weights**2 + np.float32(1e-4)
+
+
+def weigh_grams(grams: Ragged, known: Array, ranks: Array, squared_weights: Array) -> tuple[Ragged, Array]:
+    """Each row as sorted ranks, and its norm. The given hashes are overwritten."""
+    _rank(grams.items, known, ranks)
+    ranked = Ragged(*_sorted_sets(grams))
+    return ranked, _norms(ranked, squared_weights)
 
 
 def weigh(profiles: Profiles, frequencies: Frequencies) -> Profiles:
@@ -79,9 +93,9 @@ def weigh(profiles: Profiles, frequencies: Frequencies) -> Profiles:
     codes["crowding"] = np.maximum(holders, 1) / np.maximum(shops, 1)
     profiles.detail_weights.items[:] = 1 / np.sqrt(frequencies.details.at(profiles.details.items)[0] + 2)
     specs["weight"] = frequencies.rarity(frequencies.spec_values.at(_value_hashes(specs))[0])
-    _rank(profiles.grams.items, frequencies.grams, frequencies.gram_ranks)
-    grams = Ragged(*_sorted_sets(profiles.grams))
-    profiles.offers["norm"] = _norms(grams, frequencies.squared_gram_weights)
+    grams, profiles.offers["norm"] = weigh_grams(
+        profiles.grams, frequencies.grams, frequencies.gram_ranks, frequencies.squared_gram_weights
+    )
     return profiles._replace(grams=grams)
 
 

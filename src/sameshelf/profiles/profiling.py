@@ -17,7 +17,7 @@ from sameshelf.executors.local import SERIAL
 from sameshelf.offers.boilerplate import find_boilerplate, strip_boilerplate
 from sameshelf.offers.value_words import real_values, without_placeholders
 from sameshelf.profiles.hashing import combined, hash_rows, hash_texts
-from sameshelf.profiles.ragged import Array, Ragged, by_rows, characters_of, records, running_total, stack
+from sameshelf.profiles.ragged import Array, Ragged, beside, by_rows, characters_of, records, running_total
 from sameshelf.profiles.records import ACCESSORY, ATTRIBUTE_WORD, BUNDLE, ITEM, OFFER, SPEC, WORDED_ATTRIBUTES, Profiles
 from sameshelf.profiles.vocabulary import Vocabulary, build_vocabulary, grams_across_spaces
 from sameshelf.tables.texts import Texts, side_by_side, stack_texts, with_texts
@@ -106,8 +106,8 @@ def read_in_order(offers: pl.DataFrame, titles: pl.Series, conventions: Conventi
         **{name: (every_row, Texts(attributes[name])) for name in (*WORDED_ATTRIBUTES, "net_content")},
     }
     vocabulary, chunks = _split(texts, height)
-    from_specs = vocabulary.missing_contents(chunks["name"], _beside(chunks["net_content"], chunks["size"]))
-    named = _beside(chunks["name"], from_specs)
+    from_specs = vocabulary.missing_contents(chunks["name"], beside(chunks["net_content"], chunks["size"]))
+    named = beside(chunks["name"], from_specs)
     tokens, letters, edges, codes = vocabulary.spell_out(named)
     details = vocabulary.terms.chain(chunks["details"])
     details = details.distinct(details.items)
@@ -126,8 +126,8 @@ def read_in_order(offers: pl.DataFrame, titles: pl.Series, conventions: Conventi
         letters=letters,
         edges=edges,
         codes=codes,
-        grams=_beside(vocabulary.grams.chain(named), Ragged(*grams_across_spaces(tokens, letters))),
-        attribute_words=_beside(*(_attribute_words(vocabulary, chunks, name) for name in WORDED_ATTRIBUTES)),
+        grams=beside(vocabulary.grams.chain(named), Ragged(*grams_across_spaces(tokens, letters))),
+        attribute_words=beside(*(_attribute_words(vocabulary, chunks, name) for name in WORDED_ATTRIBUTES)),
         quantities=vocabulary.quantities_of(named),
         details=details,
         detail_weights=Ragged(details.starts, np.zeros(len(details.items), np.float32)),
@@ -160,13 +160,6 @@ def _split(texts: dict[str, tuple[Array, Texts]], height: int) -> tuple[Vocabula
     bounds = (starts[number * height : (number + 1) * height + 1] for number in range(len(texts)))
     parts = {name: Ragged(own - own[0], items[own[0] : own[-1]]) for name, own in zip(texts, bounds, strict=True)}
     return build_vocabulary(chunks), parts
-
-
-def _beside(*tables: Ragged) -> Ragged:
-    """Each row of the first table, followed by the same row of the others."""
-    height, count = len(tables[0].starts) - 1, len(tables)
-    rows = np.arange(height * count).reshape(count, height).T.ravel()
-    return stack(tables).chain(Ragged(np.arange(height + 1) * count, rows))
 
 
 def _full_names(brands: Texts, titles: Texts, part_numbers: Texts) -> Texts:

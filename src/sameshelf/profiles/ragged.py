@@ -62,6 +62,13 @@ def stack(tables: Sequence[Ragged]) -> Ragged:
     return Ragged(running_total(np.concatenate(lengths)), np.concatenate(items, dtype=items[0].dtype))
 
 
+def beside(*tables: Ragged) -> Ragged:
+    """Each row of the first table, followed by the same row of the others."""
+    height, count = len(tables[0].starts) - 1, len(tables)
+    rows = np.arange(height * count).reshape(count, height).T.ravel()
+    return stack(tables).chain(Ragged(np.arange(height + 1) * count, rows))
+
+
 def running_total(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=starts[1:])

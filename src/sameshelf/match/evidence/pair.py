@@ -16,7 +16,6 @@ from sameshelf.match.evidence.near_misses import NEAR_MISS_EVIDENCE, near_miss_e
 from sameshelf.match.evidence.quantity_evidence import QUANTITY_EVIDENCE, quantity_evidence
 from sameshelf.match.evidence.spec_evidence import LEARNED_SPEC_EVIDENCE, SPEC_EVIDENCE, spec_evidence
 from sameshelf.match.evidence.word_evidence import LEARNED_WORD_EVIDENCE, WORD_EVIDENCE, compare_swaps, compare_words
-from sameshelf.match.nearest import shared_weight
 from sameshelf.profiles.frequencies import Frequencies
 from sameshelf.profiles.hashing import Tally
 from sameshelf.profiles.ragged import Array, Ragged, array_of, record_type, row_of
@@ -123,9 +122,22 @@ def _compare_titles(
             compare_attributes(mine, row_of(words, row), theirs, row_of(words, rival), my_links, found)
 
 
+@lean_kernel
+def _shared_weight(mine: Array, theirs: Array, squared_weights: Array) -> float:
+    here = there = 0
+    total = 0.0
+    while here < len(mine) and there < len(theirs):
+        one, other = mine[here], theirs[there]
+        if one == other:
+            total += squared_weights[one]
+        here += one <= other
+        there += other <= one
+    return total
+
+
 @kernel
 def shared_weights(grams: Ragged, squared_weights: Array, left: Array, right: Array) -> Array:
     found = np.zeros(len(left), np.float32)
     for pair in range(len(left)):
-        found[pair] = shared_weight(row_of(grams, left[pair]), row_of(grams, right[pair]), squared_weights)
+        found[pair] = _shared_weight(row_of(grams, left[pair]), row_of(grams, right[pair]), squared_weights)
     return found
