@@ -7,7 +7,7 @@ import argparse
 import random
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 import polars as pl
@@ -23,19 +23,21 @@ BESTSELLER_SHARE = 1 / 5000
 BESTSELLER_OFFERS = 100
 NEAR_MISS_SHARE = 0.15
 GTIN_SHARE = 0.15
+ROWS_AT_ONCE = 100_000
 NUMBER = re.compile(r"\d+")
 COLUMNS = ("offer_id", "shop", "title", "brand", "price", "currency", "gtin", "product_id", "is_original")
 
+Product = tuple[str, str | None]
 Row = tuple[str | bool | None, ...]
 
 
 def generate_offers(data: Path, count: int, seed: int = 0) -> pl.DataFrame:
     """Shuffled offers. `product_id` and `is_original` are the answer: drop them before matching."""
-    rows = list(islice(_offers(data, random.Random(seed)), count))
-    if len(rows) < count:
-        raise SystemExit(f"the titles are enough for {len(rows):,} offers only")
+    rows = islice(_offers(data, random.Random(seed)), count)
     schema = {name: pl.Boolean if name == "is_original" else pl.String for name in COLUMNS}
-    offers = pl.DataFrame(rows, schema=schema, orient="row").sample(fraction=1, shuffle=True, seed=seed)
+    batches = iter(lambda: list(islice(rows, ROWS_AT_ONCE)), [])
+    offers = pl.concat(pl.DataFrame(batch, schema=schema, orient="row") for batch in batches)
+    offers = offers.sample(fraction=1, shuffle=True, seed=seed)
     return offers.with_columns(offer_id=pl.format("o{}", pl.int_range(pl.len())))
 
 
@@ -48,12 +50,22 @@ def _offers(data: Path, rng: random.Random) -> Iterator[Row]:
     products = distinct_titles(data).rows()
     known = {title for title, _ in products}
     rng.shuffle(products)
-    for number, (title, brand) in enumerate(products):
+    for number, (title, brand) in enumerate(chain(products, _spliced(rng, products, known))):
         price = rng.lognormvariate(2.5, 1.2)
         yield from _offers_of_product(rng, 2 * number, title, brand, price)
         if rng.random() < NEAR_MISS_SHARE and (sibling := _another_size(rng, title)) not in known:
             known.add(sibling)
             yield from _offers_of_product(rng, 2 * number + 1, sibling, brand, price * rng.uniform(1.0, 1.8))
+
+
+def _spliced(rng: random.Random, products: list[Product], known: set[str]) -> Iterator[Product]:
+    """The titles last for about a million offers. Further products have the start of one and the end of another."""
+    while True:
+        (first, brand), (second, _) = rng.sample(products, 2)
+        start, end = first.split(), second.split()
+        if (title := " ".join(start[: len(start) // 2 + 1] + end[len(end) // 2 :])) not in known:
+            known.add(title)
+            yield title, brand
 
 
 def _offers_of_product(rng: random.Random, product: int, title: str, brand: str | None, price: float) -> Iterator[Row]:

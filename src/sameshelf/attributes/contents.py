@@ -41,7 +41,7 @@ def find_contents(words: TitleWords, meanings: Array) -> Quantities:
     phrases = words.texts(first, last, more)
     of_phrases = _remembered_readings(phrases)
     readings = [reading for of_phrase in of_phrases for reading in of_phrase]
-    kinds, amounts, texts = zip(*readings, strict=True) if readings else ((), (), ())
+    kinds, amounts, texts = ([reading[part] for reading in readings] for part in range(3))
     counts = np.array([len(of_phrase) for of_phrase in of_phrases], np.intp)
     return Quantities(first.repeat(counts), last.repeat(counts), np.array(kinds, np.intp), np.array(amounts), texts)
 
@@ -66,11 +66,10 @@ def read_contents(words: TitleWords, meanings: Array) -> dict[str, Array]:
 
 def _remembered_readings(phrases: list[str]) -> list[list[_Reading]]:
     """The same few thousand phrases fill any number of titles."""
-    readings = {phrase: _REMEMBERED.get(phrase) for phrase in set(phrases)}
-    new = _read_phrases([phrase for phrase, known in readings.items() if known is None])
+    new = _read_phrases([phrase for phrase in set(phrases) if phrase not in _REMEMBERED])
     if len(_REMEMBERED) < MOST_REMEMBERED:
         _REMEMBERED.update(new)
-    return [readings[phrase] or new.get(phrase, []) for phrase in phrases]
+    return [new[phrase] if phrase in new else _REMEMBERED[phrase] for phrase in phrases]
 
 
 def _chosen(height: int, rows: Array, kinds: Array, amounts: Array) -> Array:

@@ -14,7 +14,7 @@ _BITS = {meaning: 1 << place for place, meaning in enumerate(_LISTS)}
 
 def meanings_of(keys: Array) -> Array:
     listed, meanings = _listed_words()
-    found: Array = meanings[rows_of(keys, listed)]
+    found: Array = meanings.take(listed.rows_of(keys))
     return found
 
 
@@ -31,24 +31,31 @@ def meaning_columns(meanings: Array) -> Array:
 
 def is_one_of(keys: Array, words: str) -> Array:
     """Whether each word is among these, for a list that the tagger need not know."""
-    listed, endings = _keys_of(words)
-    # A look at the last bits rules out nearly all words, several times as fast as a search.
-    found: Array = endings.take(keys.astype(np.uint16))
-    found[found] = rows_of(keys[found], listed) >= 0
+    found: Array = _listed(words).rows_of(keys) >= 0
     return found
 
 
-@cache
-def _keys_of(words: str) -> tuple[Array, Array]:
-    keys = np.sort(keys_of(words.split()))
-    return keys, np.bincount(keys.astype(np.uint16), minlength=1 << 16) > 0
+class _Keys:
+    def __init__(self, sorted_keys: Array) -> None:
+        self._keys, self._endings = sorted_keys, np.bincount(sorted_keys.astype(np.uint16), minlength=1 << 16) > 0
+
+    def rows_of(self, keys: Array) -> Array:
+        """A look at the last bits rules out most words, several times as fast as a search."""
+        rows, suspects = np.full(len(keys), -1, np.int32), self._endings.take(keys.astype(np.uint16)).nonzero()[0]
+        rows[suspects] = rows_of(keys[suspects], self._keys)
+        return rows
 
 
 @cache
-def _listed_words() -> tuple[Array, Array]:
-    """Sorted keys, and their meanings with a last entry for all other words."""
+def _listed(words: str) -> _Keys:
+    return _Keys(np.sort(keys_of(words.split())))
+
+
+@cache
+def _listed_words() -> tuple[_Keys, Array]:
+    """With their meanings, and a last entry for all other words."""
     keys, rows = np.unique(keys_of([word for words in _LISTS.values() for word in words]), return_inverse=True)
     meanings = np.zeros(len(keys) + 1, np.uint32)
     bits = np.repeat(np.array(list(_BITS.values()), np.uint32), [len(words) for words in _LISTS.values()])
     np.bitwise_or.at(meanings, rows, bits)
-    return keys, meanings
+    return _Keys(keys), meanings

@@ -113,8 +113,8 @@ def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
 
 
 def lean_kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
-    """For a kernel that makes no array. Without Numba's reference counting, calls to it cost next to nothing."""
-    return Kernel(function, _nrt=False)
+    """For a kernel that makes no array. Inlined and with no reference counting, calls to it cost nothing."""
+    return Kernel(function, _nrt=False, forceinline=True)
 
 
 def inlined_kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:

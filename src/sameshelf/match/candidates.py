@@ -26,7 +26,10 @@ class Effort(NamedTuple):
 
 
 # A small input has time for more candidates. In a large one, the weak ones are a third of all and hardly ever match.
-IN_SMALL_INPUT, IN_LARGE_INPUT = Effort(20, 5000, 0.1, 0.25), Effort(8, 3500, 0.25, 0.5)
+IN_SMALL_INPUT, IN_LARGE_INPUT = (
+    Effort(20, 5000, 0.1, 0.25),
+    Effort(8, 3500, 0.25, 0.5),
+)
 FROM_OWN_SHOP = 2
 # More copies of one title than this would crowd every other candidate out.
 INDEXED_COPIES, INDEXED_COPIES_IN_ONE_SHOP = 6, 1

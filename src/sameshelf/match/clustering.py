@@ -57,7 +57,7 @@ def cluster(profiles: Profiles, pairs: pl.DataFrame, repeat_rates: Array, thresh
     unless_refused = pl.when(~pl.col("same")).then(DECIDED_DIFFERENT).otherwise("score")
     scores = array_of(pairs.select(unless_refused).to_series(), np.float32)
     ones, links = np.concatenate([left, right]), records(LINK, offer=np.append(right, left), score=np.tile(scores, 2))
-    graph = by_rows(ones, links[np.argsort(ones, kind="stable")], height)
+    graph = by_rows(ones, links.take(np.argsort(ones, kind="stable")), height)
     costs = (REPEAT_COST * np.log(FREE_REPEAT_RATE / repeat_rates.clip(1e-3))).clip(0, MOST_REPEAT_COST)
     groups = Groups(
         roots=np.arange(height, dtype=np.int32),

@@ -18,6 +18,8 @@ from sameshelf.profiles.ragged import array_of
 
 EXPLANATION_SCHEMA = pl.Schema({**SCORED_PAIR_SCHEMA, "supporting": pl.List(pl.String), "opposing": pl.List(pl.String)})
 CLEARLY_BETTER = 0.2
+# Cleaning leaves no text with it.
+_APART = "\x1e"
 
 
 def explain_pairs(
@@ -34,11 +36,10 @@ def explain_pairs(
     )
     left, right = (array_of(places.gather(asked[side]), "int32") for side in ("left", "right"))
     words = compare_words(scored.comparison, scored.wording, left, right)
-    against = zip(words.opposing(), _rivals(scored, scores), strict=True)
-    return asked.with_columns(
-        score=scores["score"],
-        supporting=pl.Series(words.supporting(np.ones(len(left), bool)), dtype=pl.List(pl.String)),
-        opposing=pl.Series([[*own, rival] if rival else own for own, rival in against], dtype=pl.List(pl.String)),
+    sides = {"supporting": words.supporting(np.ones(len(left), bool), _APART), "opposing": words.opposing(_APART)}
+    explained = asked.with_columns(scores["score"], *(pl.Series(*side).str.split(_APART) for side in sides.items()))
+    return explained.with_columns(opposing=pl.concat_list("opposing", _rivals(scored, scores))).with_columns(
+        pl.col(*sides).list.filter(pl.element() != "")
     )
 
 

@@ -251,4 +251,4 @@ def context_within(
     left, right = sides_of(pairs)
     one, other = (End(graph, rows, rows, profiles.offers["shop"][rows]) for rows in (left, right))
     summarised = {name: array_of(pairs[name], np.float32) for name in ("odds", "unadapted_odds", *_SUMMARY)}
-    return context_evidence(summarised, (one, other), graph, (habits[left], habits[right]), one_shop=one_shop)
+    return context_evidence(summarised, (one, other), graph, (habits.take(left), habits.take(right)), one_shop=one_shop)

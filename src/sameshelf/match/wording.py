@@ -43,13 +43,13 @@ def describe_pairs(
     """
     words = compare_words(comparison, wording, left, right)
     is_match = scores >= LIKELY if joined is None else np.full(len(scores), joined)
-    said, doubted = words.supporting(is_match), np.flatnonzero(~is_match | (scores < SURE))
-    for place, doubts in zip(doubted.tolist(), words.take(doubted).opposing() if len(doubted) else (), strict=True):
-        if not is_match[place]:
-            said[place] += doubts or ["too little speaks for it"]
-        elif doubts:
-            said[place] += [f"but {doubts[0]}", *doubts[1:]]
-    return pl.Series(["; ".join(phrases) or "similar titles" for phrases in said], dtype=pl.String)
+    said, doubted = words.supporting(is_match, "; "), np.flatnonzero(~is_match | (scores < SURE))
+    against = words.take(doubted).opposing("; ") if len(doubted) else []
+    for place, matches, doubts in zip(doubted.tolist(), is_match[doubted].tolist(), against, strict=True):
+        if doubts or not matches:
+            ending = f"but {doubts}" if matches else doubts or "too little speaks for it"
+            said[place] = f"{said[place]}; {ending}" if said[place] else ending
+    return pl.Series([sentence or "similar titles" for sentence in said], dtype=pl.String)
 
 
 def compare_words(comparison: Comparison, wording: pl.DataFrame, left: Array, right: Array) -> "PairWords":
@@ -59,7 +59,7 @@ def compare_words(comparison: Comparison, wording: pl.DataFrame, left: Array, ri
 
 @dataclass(frozen=True)
 class PairWords:
-    """`supporting` and `opposing` list each pair's phrases, strongest first. The left side is 0, and the right 1."""
+    """`supporting` and `opposing` join each pair's phrases, strongest first. The left side is 0, and the right 1."""
 
     comparison: Comparison
     wording: pl.DataFrame
@@ -67,10 +67,10 @@ class PairWords:
     sides: tuple[Array, Array]
 
     def take(self, pairs: Array) -> "PairWords":
-        sides = self.sides[0][pairs], self.sides[1][pairs]
+        sides = self.sides[0].take(pairs), self.sides[1].take(pairs)
         return PairWords(self.comparison, self.wording, self.rows.take(pairs, axis=1), sides)
 
-    def supporting(self, is_match: Array) -> list[list[str]]:
+    def supporting(self, is_match: Array, separator: str) -> list[str]:
         """Only a match is told that its amounts, titles and prices are alike."""
         offers, agreement, cosines, ratios = (
             self.comparison.profiles.offers,
@@ -85,7 +85,8 @@ class PairWords:
         agree["colour"] |= agreement["listed_colour_agrees"] > 0
         agree["model"][list(codes)] = False
         agreeing = np.packbits(list(agree.values()), axis=0, bitorder="little")[0]
-        return self._by_pair(
+        return self._joined(
+            separator,
             _phrases(shares_gtin, "same GTIN {:014}".format, self._offers[0]["gtin"]),
             codes.items(),
             _phrases(agreeing, _same_attributes, agreeing),
@@ -99,13 +100,14 @@ class PairWords:
             ),
         )
 
-    def opposing(self) -> list[list[str]]:
+    def opposing(self, separator: str) -> list[str]:
         profiles, agreement, cosines = self.comparison.profiles, self._agreement, self._cosines
         conflict = conflicts.conflicts(conflicts.facts_of(profiles), *self.rows)
         other_gtin = conflicts.gtin_agreement(profiles.offers, *self.rows)[2] & (conflict != conflicts.OTHER_GTIN)
         differ = {name: agreement[f"{name}_agrees"] < 0 for name in NAMED_ATTRIBUTES}
         differ["size"] &= self._quantities[1][0] < 0
-        return self._by_pair(
+        return self._joined(
+            separator,
             self._amounts(self._quantities[1], np.ones(len(cosines), bool), "{} against {}".format),
             *(self._other_values(name, np.flatnonzero(differs)) for name, differs in differ.items()),
             ((pair, CONFLICTS[kind]) for pair, kind in enumerate(conflict.tolist()) if kind in CONFLICTS),
@@ -121,7 +123,7 @@ class PairWords:
 
     @cached_property
     def _offers(self) -> Array:
-        return self.comparison.profiles.offers[self.rows]
+        return self.comparison.profiles.offers.take(self.rows)
 
     @cached_property
     def _agreement(self) -> dict[str, Array]:
@@ -142,12 +144,12 @@ class PairWords:
     def _quantities(self) -> Array:
         return quantity_chunks(self.comparison.profiles.quantities, *self.rows)
 
-    def _by_pair(self, *kinds: Phrases) -> list[list[str]]:
-        listed: list[list[str]] = [[] for _ in range(self.rows.shape[1])]
+    def _joined(self, separator: str, *kinds: Phrases) -> list[str]:
+        said = [""] * self.rows.shape[1]
         for phrases in kinds:
             for pair, phrase in phrases:
-                listed[pair].append(phrase)
-        return listed
+                said[pair] = f"{said[pair]}{separator}{phrase}" if said[pair] else phrase
+        return said
 
     def _cells(self, column: str, rows: Array) -> Sequence[Any]:
         return Texts(self.wording[column]).take(rows).listed if len(rows) else ()
@@ -182,14 +184,15 @@ class PairWords:
                 yield pair, f"only one has the code {code.upper()}"
 
     def _lost_words(self) -> Phrases:
-        lost = self._by_pair(
+        lost = self._joined(
+            ", ",
             *(
                 self._chunks(ones, places).items()
                 for ones, others in (self.rows, self.rows[::-1])
                 for places in lost_chunks(self.comparison.profiles, ones, others)
-            )
+            ),
         )
-        return ((pair, f"only one title has {', '.join(words)}") for pair, words in enumerate(lost) if any(words))
+        return ((pair, f"only one title has {words}") for pair, words in enumerate(lost) if words)
 
     def _other_values(self, name: str, pairs: Array) -> Phrases:
         values = zip(pairs.tolist(), *(self._cells(name, rows[pairs]) for rows in self.rows), strict=True)

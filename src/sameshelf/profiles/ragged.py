@@ -43,13 +43,13 @@ class Ragged(NamedTuple):
         return Ragged(taken.starts[parts.starts], taken.items)
 
     def filter(self, kept: Array) -> "Ragged":
-        return Ragged(running_total(kept)[self.starts], self.items[kept])
+        return Ragged(running_total(kept)[self.starts], self.items.compress(kept))
 
     def distinct(self, keys: Array) -> "Ragged":
         """Each row sorted by its items' 32-bit keys, with the first item of each key."""
         packed = self.rows().astype(np.int64) << 32 | keys
         packed, firsts = np.unique(packed, return_index=True)
-        return by_rows(packed >> 32, self.items[firsts], len(self.starts) - 1)
+        return by_rows(packed >> 32, self.items.take(firsts), len(self.starts) - 1)
 
 
 def by_rows(rows: Array, items: Array, height: int) -> Ragged:

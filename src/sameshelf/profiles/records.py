@@ -106,7 +106,7 @@ class Profiles(NamedTuple):
         return titled
 
     def take(self, rows: Array) -> "Profiles":
-        return Profiles(self.offers[rows], *(table.take(rows) for table in self[1:]))
+        return Profiles(self.offers.take(rows), *(table.take(rows) for table in self[1:]))
 
 
 def stack_profiles(parts: Sequence[Profiles]) -> Profiles:

@@ -76,7 +76,8 @@ def _find_word(mine: Title, place: int, theirs: Title) -> tuple[int, int]:
     word, way, found = spelling(mine, place), LOST, -1
     for rival in range(len(theirs.tokens)):
         token = theirs.tokens[rival]
-        if token.role <= LETTERS and (theirs.letters[token.start] == word[0] or min(len(word), token.length) >= 4):
+        ends_alike = min(len(word), token.length) >= 4 and theirs.letters[token.start + token.length - 1] == word[-1]
+        if token.role <= LETTERS and (theirs.letters[token.start] == word[0] or ends_alike):
             is_last = place == len(mine.tokens) - 1 if len(word) < token.length else rival == len(theirs.tokens) - 1
             # A lone Latin letter is as often a size or an edition, so it must follow the same word in both titles.
             follows = place > 0 and rival > 0 and mine.tokens[place - 1].term == theirs.tokens[rival - 1].term

@@ -62,7 +62,8 @@ def shorter_first(profiles: Profiles, left: Array, right: Array) -> tuple[Array,
 def pair_evidence(profiles: Profiles, frequencies: Frequencies, swaps: Tally, left: Array, right: Array) -> Evidence:
     """PAIR_EVIDENCE, and the places that explanations need."""
     short, long = shorter_first(profiles, left, right)
-    sides, offers = compare_titles(profiles, swaps, short, long), (profiles.offers[short], profiles.offers[long])
+    sides = compare_titles(profiles, swaps, short, long)
+    offers = profiles.offers.take(short), profiles.offers.take(long)
     shared = shared_weights(profiles.grams, frequencies.squared_gram_weights, short, long)
     evidence = {
         **agreement_evidence(*sides, *offers),
