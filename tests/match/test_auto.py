@@ -182,7 +182,7 @@ def test_many_copies_of_a_title_get_few_candidates():
 class Remote:
     """Hands each step a copy of its arguments, as a cluster does."""
 
-    def map(self, step, shared, tasks, *, holds_gil=False):
+    def map(self, step, shared, tasks, **_):
         step, shared = pickle.loads(pickle.dumps((step, shared)))
         return (step(shared, pickle.loads(pickle.dumps(task))) for task in tasks)
 

@@ -36,6 +36,7 @@ class ClusterExecutor:
         tasks: Iterable[Task],
         *,
         holds_gil: bool = False,
+        takes_long: bool = False,
     ) -> Iterator[Result]:
         job = self.folder.pack((step, shared))
         job_key = digest(_code_digest().encode(), job)

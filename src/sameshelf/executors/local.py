@@ -23,9 +23,10 @@ class LocalExecutor:
         tasks: Iterable[Task],
         *,
         holds_gil: bool = False,
+        takes_long: bool = False,
     ) -> Iterator[Result]:
         remaining = iter(tasks)
-        enough = FEWEST_TASKS_FOR_PROCESSES if holds_gil else 2
+        enough = FEWEST_TASKS_FOR_PROCESSES if holds_gil and not takes_long else 2
         first = list(islice(remaining, enough))
         if self.workers == 1 or len(first) < enough:
             return (step(shared, task) for task in chain(first, remaining))

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from sameshelf.executors.base import Executor, Parts
+from sameshelf.executors.base import Executor, Parts, join_parts
 from sameshelf.executors.local import SERIAL
 from sameshelf.match.calibration import FEWEST_DECISIONS, Calibration, Prior, calibrate
 from sameshelf.match.clustering import are_widely_copied, cluster
@@ -70,9 +70,10 @@ def _match_in_partitions(
 ) -> Matching:
     partitions, needed = partition(offers, PARTITION_SIZE, executor), offers.select(*READ_FIELDS, "group_id")
     tasks = (needed[rows].with_columns(row=rows) for rows in partitions)
-    matched = list(executor.map(_match_partition, (scorer, min_confidence), tasks))
-    groups, pairs = (pl.concat(parts[name] for parts in matched) for name in ("groups", "pairs"))
-    return Matching(groups[np.argsort(np.concatenate(partitions))], pairs)
+    matched = join_parts(
+        executor.map(_match_partition, (scorer, min_confidence), tasks, holds_gil=True, takes_long=True)
+    )
+    return Matching(matched["groups"][np.argsort(np.concatenate(partitions))], matched["pairs"])
 
 
 def _match_partition(shared: tuple[AnyScorer, float | None], offers: pl.DataFrame) -> Parts:

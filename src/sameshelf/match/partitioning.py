@@ -4,17 +4,19 @@ A rough and cheap search links each offer to a few similar titles. Linked offers
 ones, and the largest are dealt out. Growing in rounds lets a product's offers find each other while there is room.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
 
 from sameshelf.attributes.folding import plain_spelling
 from sameshelf.attributes.quantities import UNSPACED
-from sameshelf.executors.base import Executor, Parts
+from sameshelf.executors.base import Executor, Parts, join_parts
 from sameshelf.kernels import kernel, lean_kernel
 from sameshelf.match.candidates import invert
 from sameshelf.match.nearest import Titles, nearest
-from sameshelf.profiles.frequencies import count_grams, weigh_grams
+from sameshelf.profiles.frequencies import count_grams, sorted_sets, weigh_grams
 from sameshelf.profiles.hashing import combined, hash_texts
 from sameshelf.profiles.profiling import LONGEST_TITLE
 from sameshelf.profiles.ragged import Array, Ragged, beside, by_rows, running_total
@@ -32,13 +34,14 @@ _WORD = rf"[0-9]+|[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]]+"
 
 def partition(offers: pl.DataFrame, size: int, executor: Executor) -> list[Array]:
     """The rows of each partition. They have about this size, and do not depend on the offers' order."""
-    shards = offers.select("brand", "title", "mpn").iter_slices(OFFERS_PER_SHARD)
-    terms, names = _distinct_names(list(executor.map(_read_terms, None, shards)))
-    roots, sizes = np.arange(len(terms.starts) - 1, dtype=np.int32), np.bincount(names)
+    titles, weights, names = _distinct_names(offers.select("brand", "title", "mpn"), executor)
+    roots, sizes = np.arange(len(titles.norms), dtype=np.int32), np.bincount(names)
     barcoded = offers.select("gtin", name=pl.Series(names)).drop_nulls()
     barcoded = barcoded.select("name", first=pl.min("name").over("gtin"))
     _join(roots, sizes, *(column.to_numpy(writable=True) for column in barcoded), offers.height)
-    _grow_clusters(roots, sizes, _links(terms, executor), int(size * LARGEST_CLUSTER_SHARE))
+    links = _links(titles, weights, executor)
+    del titles
+    _grow_clusters(roots, sizes, links, int(size * LARGEST_CLUSTER_SHARE))
     totals = np.bincount(roots[names])
     numbers = _deal(totals, np.argsort(-totals, kind="stable"), -(-offers.height // size))[roots[names]]
     partitions = np.split(np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum()[:-1])
@@ -51,27 +54,41 @@ def _read_terms(_: None, offers: pl.DataFrame) -> Parts:
     rows, words = plain_spelling(names).matches(_WORD)
     hashes, is_pair = hash_texts(words.head(LETTERS_OF_A_WORD)), rows[1:] == rows[:-1]
     pairs = by_rows(rows[1:][is_pair], combined(hashes[:-1], hashes[1:])[is_pair], offers.height)
-    terms = beside(by_rows(rows, hashes, offers.height), pairs)
+    terms = sorted_sets(beside(by_rows(rows, hashes, offers.height), pairs))
     # Names that start alike get neighbouring keys, so that the search finds their terms in the processor's cache.
     keys = names.head(LETTERS_OF_A_WORD).series.hash().to_numpy() << 40 | names.series.hash().to_numpy() >> 24
     return {"lengths": terms.lengths(), "terms": terms.items, "keys": keys}
 
 
-def _distinct_names(shards: list[Parts]) -> tuple[Ragged, Array]:
-    """The terms of each distinct name, and each offer's place among them. Copies would crowd out all other links."""
-    lengths, terms, keys = (np.concatenate([shard.pop(part) for shard in shards]) for part in list(shards[0]))
+def _distinct_names(offers: pl.DataFrame, executor: Executor) -> tuple[Titles, Array, Array]:
+    """With the terms' weights, and each offer's place among the names. Copies would crowd out all other links."""
+    terms, keys = _stacked(executor.map(_read_terms, None, offers.iter_slices(OFFERS_PER_SHARD)), "keys")
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return Ragged(running_total(lengths), terms).take(firsts), places.astype(np.int32)
-
-
-def _links(terms: Ragged, executor: Executor) -> list[Array]:
-    """Both ends of each link, and its weight."""
-    rows = np.arange(len(terms.starts) - 1, dtype=np.int32)
-    known, ranks, weights = count_grams(terms, len(rows) + 1)
-    terms, norms = weigh_grams(terms, known, ranks, weights)
+    counted = count_grams(terms.items, offers.height + 1)
+    terms, norms = _stacked(executor.map(_weigh_terms, counted, map(terms.take, _in_shards(firsts))), "norms")
     # As if each name were a shop of its own, so that any other may be its neighbour.
-    shared = Titles(terms, norms, rows.astype(np.uint32)), invert(terms, rows, len(weights)), weights
-    found = executor.map(_search_shard, shared, np.split(rows, rows[OFFERS_PER_SHARD::OFFERS_PER_SHARD]))
+    return Titles(terms, norms, np.arange(len(norms), dtype=np.uint32)), counted[2], places.astype(np.int32)
+
+
+def _weigh_terms(counted: tuple[Array, Array, Array], terms: Ragged) -> Parts:
+    terms, norms = weigh_grams(Ragged(terms.starts, terms.items.copy()), *counted)
+    return {"lengths": terms.lengths(), "terms": terms.items, "norms": norms}
+
+
+def _stacked(shards: Iterable[Parts], name: str) -> tuple[Ragged, Array]:
+    arrays = join_parts(shards)
+    return Ragged(running_total(arrays["lengths"]), arrays["terms"]), arrays[name]
+
+
+def _in_shards(rows: Array) -> list[Array]:
+    return np.split(rows, range(OFFERS_PER_SHARD, len(rows), OFFERS_PER_SHARD))
+
+
+def _links(titles: Titles, weights: Array, executor: Executor) -> list[Array]:
+    """Both ends of each link, and its weight."""
+    rows = np.arange(len(titles.norms), dtype=np.int32)
+    shared = titles, invert(titles.grams, rows, len(weights)), weights
+    found = executor.map(_search_shard, shared, _in_shards(rows))
     return [column.to_numpy() for column in pl.concat(found)]
 
 

@@ -71,9 +71,10 @@ def strip_signatures(offers: pl.DataFrame) -> pl.Series:
         return offers["title"]
     shops = Texts(offers["shop"])
     of_offers, shops = shops.distinct()[1], shops.take(rows)
-    of_parts = side_by_side(shops, texts, separator=_MARK).distinct()[1]
-    uses, sizes = np.bincount(of_parts)[of_parts], np.bincount(of_offers)[of_offers[rows]]
-    habitual = (uses >= 5) & (uses >= 0.9 * sizes) & ~texts.contains("[0-9]") & written.contains("^ *[|｜]")
+    piped, habitual = np.flatnonzero(written.contains("^ *[|｜][^0-9]*$")), np.zeros(len(rows), bool)
+    of_piped = side_by_side(shops.take(piped), texts.take(piped), separator=_MARK).distinct()[1]
+    uses, sizes = np.bincount(of_piped)[of_piped], np.bincount(of_offers)[of_offers[rows[piped]]]
+    habitual[piped] = (uses >= 5) & (uses >= 0.9 * sizes)
     names_shop, is_domain, is_new_row = _name_their_shops(texts, shops), texts.contains(_DOMAIN), rows[1:] > rows[:-1]
     closes = np.append(is_new_row, True) & (names_shop | is_domain | habitual)
     # A maker's own shop opens its titles with the brand, so there the bare name stays.

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sameshelf.errors import UsageError
 from sameshelf.executors.base import Executor
 from sameshelf.executors.local import SERIAL
 from sameshelf.match.result import Matching
+from sameshelf.tables.texts import Array
 
 METHODS = ("auto", "msm", "msmp", "msmp+")
 MAIN_FIELDS = (
@@ -77,21 +79,27 @@ def match_table(offers: pl.DataFrame, matching: Matching, executor: Executor = S
     """One row for each offer. Products and families are numbered by their first shop and id, in any order of offers."""
     from sameshelf.match.families import find_families
 
-    place = pl.arg_sort_by("shop", "offer_id").arg_sort()
     offers = offers.hstack(matching.groups).with_columns(pl.col("product").cast(pl.Int64))
-    families = find_families([offers], executor)
-    return (
-        offers.join(families, on="product", maintain_order="left")
-        .with_columns(place=place)
-        .select(
-            "offer_id",
-            "shop",
-            "source",
-            pl.format("p{}", pl.col("place").min().over("product").rank("dense")).alias("product_id"),
-            pl.col("confidence").cast(pl.Float64).round(3),
-            "reason",
-            *MAIN_FIELDS,
-            pl.format("f{}", pl.col("place").min().over("family").rank("dense")).alias("family_id"),
-            pl.col("best_score").cast(pl.Float64).round(3),
-        )
+    families, products = find_families([offers], executor), offers["product"].to_numpy()
+    family_of = np.zeros(products.max(initial=0) + 1, np.int64)
+    family_of[families["product"].to_numpy()] = families["family"].to_numpy()
+    order = offers.select(pl.arg_sort_by("shop", "offer_id")).to_series().to_numpy()
+    return offers.select(
+        "offer_id",
+        "shop",
+        "source",
+        _numbered("p", products, order).alias("product_id"),
+        pl.col("confidence").cast(pl.Float64).round(3),
+        "reason",
+        *MAIN_FIELDS,
+        _numbered("f", family_of[products], order).alias("family_id"),
+        pl.col("best_score").cast(pl.Float64).round(3),
     )
+
+
+def _numbered(letter: str, groups: Array, order: Array) -> pl.Series:
+    """From 1, as the groups first appear in that order."""
+    distinct = pl.Series(groups[order]).unique(maintain_order=True).to_numpy()
+    numbers = np.zeros(groups.max(initial=0) + 1, np.uint32)
+    numbers[distinct] = np.arange(1, len(distinct) + 1)
+    return letter + pl.Series(numbers[groups]).cast(pl.String)

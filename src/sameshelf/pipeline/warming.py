@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from sameshelf.errors import SameshelfError
+from sameshelf.executors.local import SERIAL
 from sameshelf.kernels import compiling_everything
 from sameshelf.kernels.cache import cache_folder
 from sameshelf.match.asking import Question, ask
 from sameshelf.match.auto import group_offers, score_index
 from sameshelf.match.index import build_index
+from sameshelf.match.partitioning import partition
 from sameshelf.match.scorer import shipped_scorer
 from sameshelf.offers.schema import OFFER_SCHEMA, frame_from_rows
 
@@ -31,5 +33,6 @@ def compile_matcher() -> Path:
     with compiling_everything():
         index = build_index(offers.head(-1), shipped_scorer()).add(offers.tail(1))
         group_offers(score_index(index))
+        partition(offers, len(_TITLES), SERIAL)
         ask(index, offers, Question(top=3, threshold=0.5))
     return folder

@@ -52,7 +52,7 @@ def count_frequencies(profiles: Profiles, unseen_offers: int) -> Frequencies:
     is_first_of_shop = np.zeros(len(codes.items))
     in_shops = combined(codes.items["term"], profiles.offers["shop"][codes.rows()])
     is_first_of_shop[np.unique(in_shops, return_index=True)[1]] = 1
-    grams, ranks, squared_weights = count_grams(profiles.grams, offers)
+    grams, ranks, squared_weights = count_grams(sorted_sets(profiles.grams).items, offers)
     return Frequencies(
         offers=np.array([offers]),
         tokens=tally(tokens.items["term"][~tokens.items["repeats"] & counts[tokens.rows()]]),
@@ -65,9 +65,9 @@ def count_frequencies(profiles: Profiles, unseen_offers: int) -> Frequencies:
     )
 
 
-def count_grams(grams: Ragged, offers: int) -> tuple[Array, Array, Array]:
+def count_grams(grams: Array, offers: int) -> tuple[Array, Array, Array]:
     """The sorted hashes, their ranks from the rarest up, and the squared weight of each rank."""
-    counts = tally(_sorted_sets(grams)[1])
+    counts = tally(grams)
     order = np.argsort(counts.sums[:-1, 0], kind="stable")
     ranks = np.empty(len(order), np.uint32)
     ranks[order] = UNSEEN_GRAMS + np.arange(len(order))
@@ -78,7 +78,7 @@ def count_grams(grams: Ragged, offers: int) -> tuple[Array, Array, Array]:
 def weigh_grams(grams: Ragged, known: Array, ranks: Array, squared_weights: Array) -> tuple[Ragged, Array]:
     """Each row as sorted ranks, and its norm. The given hashes are overwritten."""
     _rank(grams.items, known, ranks)
-    ranked = Ragged(*_sorted_sets(grams))
+    ranked = sorted_sets(grams)
     return ranked, _norms(ranked, squared_weights)
 
 
@@ -97,6 +97,10 @@ def weigh(profiles: Profiles, frequencies: Frequencies) -> Profiles:
         profiles.grams, frequencies.grams, frequencies.gram_ranks, frequencies.squared_gram_weights
     )
     return profiles._replace(grams=grams)
+
+
+def sorted_sets(grams: Ragged) -> Ragged:
+    return Ragged(*_sorted_sets(grams))
 
 
 def _value_hashes(specs: Array) -> Array:

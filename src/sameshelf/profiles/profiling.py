@@ -1,6 +1,5 @@
 """Reads offers into profiles. Each distinct chunk of text is analysed once, however many offers use it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from sameshelf.attributes.offer_attributes import Lexicon, learn_lexicon, read_a
 from sameshelf.attributes.quantities import split_chunks
 from sameshelf.attributes.stated import stated_attributes
 from sameshelf.attributes.values import VALUE_TYPES, name_keys, type_values
-from sameshelf.executors.base import Executor, Parts
+from sameshelf.executors.base import Executor, Parts, join_parts
 from sameshelf.executors.local import SERIAL
 from sameshelf.offers.boilerplate import find_boilerplate, strip_boilerplate
 from sameshelf.offers.value_words import real_values, without_placeholders
@@ -72,16 +71,9 @@ def read_profiles(
     order = pl.DataFrame({"order": titles.str.to_lowercase(), "lot": lots}).with_row_index("row").sort("order", "lot")
     offers = offers.select(READ_FIELDS).with_columns(title=titles).rechunk()
     tasks = (offers[part["row"]] for part in order.iter_slices(OFFERS_AT_ONCE))
-    # Each shard is appended as it comes and then dropped, so that the shards and the whole are never both in memory.
-    buffers: dict[str, bytearray] = defaultdict(bytearray)
-    wordings = []
-    for shard in executor.map(_read_shard, conventions, tasks):
-        wordings.append(shard.pop("wording"))
-        for name, array in shard.items():
-            buffers[name] += array.tobytes()
-    arrays = {name: np.frombuffer(buffer, shard[name].dtype) for name, buffer in buffers.items()}
-    tables = (Ragged(running_total(arrays[f"{name} lengths"]), arrays[name]) for name in _TABLES)
-    return Profiles(arrays["offers"], *tables), pl.concat(wordings).hstack(order.select("row", "order"))
+    parts = join_parts(executor.map(_read_shard, conventions, tasks))
+    tables = (Ragged(running_total(parts[f"{name} lengths"]), parts[name]) for name in _TABLES)
+    return Profiles(parts["offers"], *tables), parts["wording"].hstack(order.select("row", "order"))
 
 
 def _read_shard(conventions: Conventions, offers: pl.DataFrame) -> Parts:

@@ -34,7 +34,7 @@ def find_families(parts: Iterable[pl.DataFrame], executor: Executor = SERIAL) ->
     stems = by_title.select("product", link="stem")
     packs = multipack_links(with_contents).join(stems, left_on="stem", right_on="link").select("product", link="single")
     # A shop that has grouped an offer knows better than a guess from its price.
-    guessed = same_price_links(by_title.filter(pl.col("group_id").is_null()))
+    guessed = same_price_links(by_title.filter(pl.col("group_id").is_null()), executor)
     return _connected(offers["product"].unique().sort(), pl.concat([grouped, stems, packs, guessed]))
 
 

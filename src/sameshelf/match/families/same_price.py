@@ -3,7 +3,6 @@
 Such a word could as well name another model. It counts as an option only where one shop sells both at one price.
 """
 
-from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
@@ -13,6 +12,7 @@ from sameshelf.attributes.lexicon import Lexicon, learn_lexicon
 from sameshelf.attributes.meanings import is_one_of, means
 from sameshelf.attributes.tagger import TAGGED, shipped_tagger
 from sameshelf.attributes.title_words import Array, split_words
+from sameshelf.executors.base import Executor
 from sameshelf.match.families.title_options import Titles, is_number, read_titles
 
 OFFERS_AT_ONCE = 50_000
@@ -23,13 +23,13 @@ _PRICE_POINT = ("shop", "brand", "price")
 _BEFORE_A_PART = "vol volume band tome tomo book part teil season staffel series no nr gen generation version mk"
 
 
-def same_price_links(offers: pl.DataFrame) -> pl.DataFrame:
+def same_price_links(offers: pl.DataFrame, executor: Executor) -> pl.DataFrame:
     """`product` and a `link` that it shares with its siblings. The offers have their `stem` and `NAME_ENDS`."""
     offers = _may_have_a_sibling(offers.with_columns(point=pl.struct(_PRICE_POINT).hash()))
     if offers.is_empty():
         return pl.DataFrame(schema={"product": pl.Int64, "link": pl.UInt64})
     lexicon = learn_lexicon(offers.with_columns(mpn=pl.lit(None, pl.String), specs=pl.lit([], pl.List(pl.Null))))
-    shorter = pl.concat(found for part in offers.iter_slices(OFFERS_AT_ONCE) for found in _shorter_stems(part, lexicon))
+    shorter = pl.concat(executor.map(_shorter_stems, lexicon, offers.iter_slices(OFFERS_AT_ONCE)))
     proven = (
         shorter.drop_nulls("price").group_by("point", "link").agg(pl.col("stem").n_unique()).filter(pl.col("stem") > 1)
     )
@@ -53,8 +53,10 @@ def _may_have_a_sibling(offers: pl.DataFrame) -> pl.DataFrame:
     is_alike = pl.lit(False)
     for end in NAME_ENDS:
         alike = pl.struct("point", end).hash()
-        stems = priced.group_by(alike).agg(is_varied=pl.col("stem").min() != pl.col("stem").max())
-        is_alike |= alike.is_in(stems.filter("is_varied")["point"].implode())
+        keys = priced.select(alike).to_series().to_numpy()
+        order = np.argsort(keys)
+        keys, stems = keys[order], priced["stem"].to_numpy()[order]
+        is_alike |= alike.is_in(pl.Series(keys[1:][(keys[1:] == keys[:-1]) & (stems[1:] != stems[:-1])]).implode())
     # With no brand, one word alone is too common to call a name.
     names = [
         pl.struct("shop", "brand", pl.when(pl.col("brand").is_null()).then(other).alias("other"), end).hash()
@@ -64,8 +66,8 @@ def _may_have_a_sibling(offers: pl.DataFrame) -> pl.DataFrame:
     return named.filter(pl.any_horizontal(name.is_in(found.select(name).to_series().implode()) for name in names))
 
 
-def _shorter_stems(offers: pl.DataFrame, lexicon: Lexicon) -> Iterator[pl.DataFrame]:
-    titles = read_titles(offers)
+def _shorter_stems(lexicon: Lexicon, offers: pl.DataFrame) -> pl.DataFrame:
+    titles, found = read_titles(offers), []
     sizes = _possible_sizes(titles)
     tagged = _tagged(titles, offers["title"], lexicon)
     word = titles.words.row.astype(np.int64) << 32 | titles.keys
@@ -77,7 +79,8 @@ def _shorter_stems(offers: pl.DataFrame, lexicon: Lexicon) -> Iterator[pl.DataFr
         dropped |= is_one_of(titles.keys, "in") & titles.words.following(dropped)
         has_a_name = titles.words.any_of_title(~dropped & ~is_brand & ~is_number(titles.words))
         stems = titles.stems(*titles.stem_words(dropped & ~titles.names_another_product()))
-        yield offers.select("product", "price", "point", "stem", link=stems).filter(has_a_name)
+        found.append(offers.select("product", "price", "point", "stem", link=stems).filter(has_a_name))
+    return pl.concat(found)
 
 
 def _possible_sizes(titles: Titles) -> Array:
