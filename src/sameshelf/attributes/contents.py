@@ -6,6 +6,7 @@ This module only cuts out the phrases that could be quantities. `quantities` rea
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def find_contents(words: TitleWords, meanings: Array) -> Quantities:
     phrases = words.texts(first, last, more)
     of_phrases = _remembered_readings(phrases)
     readings = [reading for of_phrase in of_phrases for reading in of_phrase]
-    kinds, amounts, texts = ([reading[part] for reading in readings] for part in range(3))
+    kinds, amounts, texts = (list(map(itemgetter(part), readings)) for part in range(3))
     counts = np.array([len(of_phrase) for of_phrase in of_phrases], np.intp)
     return Quantities(first.repeat(counts), last.repeat(counts), np.array(kinds, np.intp), np.array(amounts), texts)
 

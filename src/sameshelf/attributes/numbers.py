@@ -7,12 +7,11 @@ import polars as pl
 
 from sameshelf.tables.texts import Texts
 
-# What one number spans after `plain_digits`. Python and Polars read both patterns alike.
+# What one number spans after `plain_digits`. Python and Polars read it alike.
 DECIMAL = (
     r"(?:[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+\.[0-9]+|(?:\.[0-9]{3})+,[0-9]+|(?:,[0-9]{3}){2,4}|(?:\.[0-9]{3}){2,4})"
     r"|[0-9]+(?:[.,][0-9]+)?)"
 )
-FRACTION = r"(?:[0-9]{1,3}[ -])?[0-9]{1,2}/[0-9]{1,2}"
 
 LONGEST_NUMBER = 40
 

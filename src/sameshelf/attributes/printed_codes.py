@@ -28,11 +28,6 @@ def is_word_or_price(code: str) -> bool:
     return _WORD_OR_PRICE.search(code) is not None
 
 
-def joined_code(word: str) -> str:
-    """A code as people often type it: "WH1000" for "WH-1000"."""
-    return re.sub(_PUNCTUATION, "", word)
-
-
 def joined_codes(text: pl.Expr) -> pl.Expr:
-    """`joined_code` of each word that has such punctuation, with spaces between them."""
+    """Its codes as people often type them, such as "WH1000" for "WH-1000", with spaces between them."""
     return text.str.extract_all(rf"\w+(?:{_PUNCTUATION}\w+)+").list.join(" ").str.replace_all(_PUNCTUATION, "")

@@ -11,7 +11,7 @@ from sameshelf.match.evidence.context import End
 from sameshelf.match.evidence.pair import pair_evidence
 from sameshelf.match.graph import best_edges, settle_claims
 from sameshelf.match.index import OfferIndex
-from sameshelf.match.scoring import PLAINLY_DIFFERENT, context_evidence, context_odds, final_odds
+from sameshelf.match.scoring import PLAINLY_DIFFERENT, context_evidence, final_odds, guarded_odds
 from sameshelf.match.wording import describe_pairs
 from sameshelf.models.trees import sigmoid
 from sameshelf.profiles.profiling import plain_titles, read_in_order
@@ -56,7 +56,7 @@ def _links(index: OfferIndex, offers: pl.DataFrame, question: Question, start: i
 
     summary = index.pair_model.summarised(comparison.profiles, ones, beside, pair_evidence(*comparison, ones, beside))
     evidence = _context(index, asked, habits, summary, ones, others)
-    odds = context_odds(index.scorer.context, evidence, question.calibration)
+    odds = guarded_odds(index.scorer.context.log_odds(evidence), evidence, question.calibration)
     scores = sigmoid(final_odds(comparison.profiles, ones, beside, summary["odds"], odds))
 
     best = np.lexsort((others, -summary["cosine"], -scores, ones))

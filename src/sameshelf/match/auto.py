@@ -22,7 +22,7 @@ from sameshelf.match.result import (
     renumbered,
 )
 from sameshelf.match.scorer import AnyScorer, Scorer, load_scorer
-from sameshelf.match.scoring import CONTEXT_EVIDENCE, Scored, context_odds, final_odds, in_batches, score_pairs
+from sameshelf.match.scoring import CONTEXT_EVIDENCE, Scored, final_odds, guarded_odds, in_batches, score_pairs
 from sameshelf.models.trees import sigmoid
 from sameshelf.profiles.profiling import READ_FIELDS
 
@@ -109,7 +109,15 @@ def score_index(index: OfferIndex, named: pl.DataFrame | None = None, executor: 
     # Copies would count as each other's rivals, and so keep each other apart.
     alone = np.where(are_widely_copied(index.profiles, pairs), sigmoid(pairs["odds"].to_numpy()), 0)
     score = np.maximum(scores["score"].to_numpy(), alone)
-    pairs = pairs.select("left", "right", "cosine", "same", score=score, relisted=are_relisted(index.profiles, pairs))
+    pairs = pairs.select(
+        "left",
+        "right",
+        "cosine",
+        "same",
+        scores["unguarded"],
+        score=score,
+        relisted=are_relisted(index.profiles, pairs),
+    )
     return Scored(index.comparison, index.wording, pairs, index.habits["repeat_rate"], DEFAULT_CONFIDENCE)
 
 
@@ -121,7 +129,8 @@ def learn_from_decisions(index: OfferIndex, decided: pl.DataFrame) -> Calibratio
     if decided.height < FEWEST_DECISIONS:
         return None
     evidence, same = index.context(decided), decided["same"].to_numpy()
-    return calibrate(evidence, FROM_DECISIONS, context_odds(index.scorer.context, evidence), same, np.ones(len(same)))
+    odds = guarded_odds(index.scorer.context.log_odds(evidence), evidence)
+    return calibrate(evidence, FROM_DECISIONS, odds, same, np.ones(len(same)))
 
 
 def score_named_pairs(index: OfferIndex, named: pl.DataFrame, executor: Executor) -> pl.DataFrame:
@@ -143,9 +152,13 @@ def with_named_pairs(index: OfferIndex, named: pl.DataFrame | None, executor: Ex
 def _final_scores(shared: tuple[OfferIndex, Calibration | None], pairs: pl.DataFrame) -> pl.DataFrame:
     index, calibration = shared
     evidence = index.context(pairs)
-    odds = context_odds(index.scorer.context, evidence, calibration)
+    unguarded = index.scorer.context.log_odds(evidence)
+    odds = guarded_odds(unguarded, evidence, calibration)
     return pl.DataFrame(
-        {"score": sigmoid(final_odds(index.profiles, *sides_of(pairs), evidence["odds"], odds)).round(6)}
+        {
+            "score": sigmoid(final_odds(index.profiles, *sides_of(pairs), evidence["odds"], odds)).round(6),
+            "unguarded": sigmoid(unguarded),
+        }
     )
 
 

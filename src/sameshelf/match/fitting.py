@@ -12,7 +12,7 @@ from sameshelf.match.auto import with_named_pairs
 from sameshelf.match.evidence.pair import Evidence, sides_of
 from sameshelf.match.index import OfferIndex, build_index
 from sameshelf.match.scorer import Scorer
-from sameshelf.match.scoring import PLAINLY_DIFFERENT, RULED_OUT, context_odds
+from sameshelf.match.scoring import PLAINLY_DIFFERENT, RULED_OUT, guarded_odds
 from sameshelf.models.growing import grow_forest
 from sameshelf.models.trees import Forest
 from sameshelf.profiles.ragged import Array
@@ -48,7 +48,8 @@ def fit_further(
     index, pairs = _labelled_pairs(offers, labels, start, executor)
     evidence, same = index.comparison.evidence(pairs), pairs["same"].to_numpy().astype(bool)
     # The new trees learn only what the adaptation and the rivals do not already put right.
-    offset = context_odds(start.context, index.context(pairs)) - pairs["unadapted_odds"].to_numpy()
+    context = index.context(pairs)
+    offset = guarded_odds(start.context.log_odds(context), context) - pairs["unadapted_odds"].to_numpy()
     pair, before, after = grow_and_check(start.pair, evidence, same, offset)
     scorer = replace(start, pair=pair)
     # Matches that the screen dismisses never reach the other forests, so then it must learn too.

@@ -43,7 +43,7 @@ def link(
     named = alone.select(left="row", right=pl.col("asked") + height, same=None).cast(LABELLED_PAIR_SCHEMA)
     scored = score_index(index, named, executor)
     links = renumbered(scored.pairs, index.rows).filter(pl.col("left") < height, pl.col("right") >= height)
-    links = links.select("score", "cosine", asked=pl.col("right") - height, row="left")
+    links = links.select("score", "unguarded", "cosine", asked=pl.col("right") - height, row="left")
     if one_to_one:
         links = links.with_columns(is_chosen=_assigned(links, left.height, height, threshold))
     else:
@@ -73,13 +73,14 @@ def _assigned(links: pl.DataFrame, lefts: int, rights: int, threshold: float) ->
 
 
 def _ranked(links: pl.DataFrame, top: int, threshold: float) -> pl.DataFrame:
-    # Among unlikely candidates, the scorer hardly tells a near miss from an unrelated title.
-    is_unlikely = ~pl.col("is_chosen") & (pl.col("score") < threshold)
-    discount = pl.when(is_unlikely).then((pl.col("cosine") / ALIKE).clip(0, 1)).otherwise(1)
-    # A candidate that lost to the chosen one cannot be likelier than it.
-    ceiling = pl.when("is_chosen").then("score").max().over("asked")
-    links = links.with_columns(score=pl.min_horizontal(pl.col("score") * discount, ceiling))
-    links = links.sort("asked", "score", "is_chosen", "cosine", "row", descending=[False, True, True, True, False])
+    score, cosine = pl.col("score"), pl.col("cosine")
+    is_unlikely = ~pl.col("is_chosen") & (score < threshold)
+    # Among unlikely candidates, the scorer hardly tells a near miss from an unrelated title. And one that all its
+    # rivals have left over is the best guess, even where another model code keeps it from being a match.
+    merit = pl.when(is_unlikely).then(pl.col("unguarded") * cosine**2).otherwise(1 + score + pl.col("is_chosen"))
+    links = links.sort("asked", merit, "cosine", "row", descending=[False, True, True, False])
+    discount = pl.when(is_unlikely).then((cosine / ALIKE).clip(0, 1)).otherwise(1)
+    links = links.with_columns(score=(score * discount).cum_min().over("asked"))
     return links.filter(pl.int_range(pl.len()).over("asked") < top)
 
 

@@ -19,7 +19,7 @@ from sameshelf.match.nearest import Titles, nearest
 from sameshelf.profiles.frequencies import count_grams, sorted_sets, weigh_grams
 from sameshelf.profiles.hashing import combined, hash_texts
 from sameshelf.profiles.profiling import LONGEST_TITLE
-from sameshelf.profiles.ragged import Array, Ragged, beside, by_rows, running_total
+from sameshelf.profiles.ragged import Array, Ragged, array_of, beside, by_rows, running_total
 from sameshelf.tables.texts import Texts, side_by_side
 
 OFFERS_PER_SHARD = 50_000
@@ -37,8 +37,8 @@ def partition(offers: pl.DataFrame, size: int, executor: Executor) -> list[Array
     titles, weights, names = _distinct_names(offers.select("brand", "title", "mpn"), executor)
     roots, sizes = np.arange(len(titles.norms), dtype=np.int32), np.bincount(names)
     barcoded = offers.select("gtin", name=pl.Series(names)).drop_nulls()
-    barcoded = barcoded.select("name", first=pl.min("name").over("gtin"))
-    _join(roots, sizes, *(column.to_numpy(writable=True) for column in barcoded), offers.height)
+    barcoded = barcoded.with_columns(first=pl.min("name").over("gtin"))
+    _join(roots, sizes, array_of(barcoded["name"], np.int32), array_of(barcoded["first"], np.int32), offers.height)
     links = _links(titles, weights, executor)
     del titles
     _grow_clusters(roots, sizes, links, int(size * LARGEST_CLUSTER_SHARE))

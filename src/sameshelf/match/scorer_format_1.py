@@ -24,7 +24,7 @@ from sameshelf.match.evidence.spec_evidence import same_value
 from sameshelf.match.index import profile_offers
 from sameshelf.match.result import LABELLED_PAIR_SCHEMA, renumbered
 from sameshelf.match.scorer import KIND
-from sameshelf.match.scoring import Comparison, Scored, in_batches, rival_graph
+from sameshelf.match.scoring import Comparison, Scored, in_batches, rival_graph, sample_pairs
 from sameshelf.match.usage import NOTHING, ORDINARY_CONTRAST, learn_usage
 from sameshelf.models.forests_format_1 import scorer_forest
 from sameshelf.models.model_files import StoredModel, save_model
@@ -130,11 +130,6 @@ def _is_open(profiles: Profiles, left: Array, right: Array) -> Array:
     return np.asarray(conflicts(facts_of(profiles), left, right) == 0)
 
 
-def _sample(profiles: Profiles, pairs: pl.DataFrame, most: int) -> pl.DataFrame:
-    lots = np.bitwise_xor(*(profiles.offers["lot"][side] for side in sides_of(pairs)))
-    return pairs[np.sort(np.argsort(lots, kind="stable")[:most])]
-
-
 def _first_pass(
     scorer: OldScorer,
     offers: pl.DataFrame,
@@ -174,7 +169,7 @@ def _first_pass(
     comparable = pairs.filter(is_abroad, has_specs[left] & has_specs[right])
     examples = (pl.col("belief") >= _log_odds(np.array(CONFIDENT)).item(), pl.col("odds") < np.log(1 / 3))
     matches, near_misses = (
-        sides_of(_sample(profiles, comparable.filter(kind), MOST_SPEC_EXAMPLES)) for kind in examples
+        sides_of(sample_pairs(profiles, comparable.filter(kind), MOST_SPEC_EXAMPLES)) for kind in examples
     )
     return batch._replace(key_odds=_key_odds(batch, matches, near_misses)), wording, pairs
 
@@ -312,7 +307,7 @@ class _Corrected(NamedTuple):
 
 def _with_corrections(batch: _Batch, forest: Forest, pairs: pl.DataFrame) -> _Corrected:
     profiles, corrected, is_decided = batch.profiles, _Corrected(batch, forest), pl.col("same").is_not_null()
-    pairs = pl.concat([_sample(profiles, pairs, MOST_EXAMPLES).filter(~is_decided), pairs.filter(is_decided)])
+    pairs = pl.concat([sample_pairs(profiles, pairs, MOST_EXAMPLES).filter(~is_decided), pairs.filter(is_decided)])
     evidence, by_person = batch.evidence(pairs), pairs["same"].is_not_null().to_numpy()
     scores = sigmoid(forest.log_odds(evidence) - _near_miss_odds(evidence, ignorance=0))
     same, different = scores > 0.45, scores < 0.03

@@ -95,7 +95,7 @@ class PairModel(NamedTuple):
 
 class Scored(NamedTuple):
     """What grouping needs. `pairs` are sorted places in the profiles, with a `score`, their `cosine`, whether they are
-    `relisted`, and `same` where a person has decided.
+    `relisted`, and `same` where a person has decided. Those of an index also have the `unguarded` score.
     """
 
     comparison: Comparison
@@ -166,9 +166,11 @@ def with_facts(profiles: Profiles, left: Array, right: Array, odds: Array) -> Ar
     return np.where(conflicts(facts_of(profiles), left, right), RULED_OUT, odds).astype(np.float32)
 
 
-def context_odds(forest: Forest, evidence: Evidence, calibration: Calibration | None = None) -> Array:
-    """The context forest's log odds. Offers that name other models or options gain nothing from a lack of rivals."""
-    odds = forest.log_odds(evidence)
+def guarded_odds(odds: Array, evidence: Evidence, calibration: Calibration | None = None) -> Array:
+    """Caps the context forest's log odds: offers that name other models or options gain nothing from having no rival.
+
+    `calibration` is what was learned from decisions.
+    """
     are_other_models = (evidence["lost_code"] >= STRONG_CODE) & (evidence["shared_code"] == 0)
     odds = np.where(are_other_models | (evidence["other_option"] >= 1), np.minimum(odds, evidence["odds"]), odds)
     return odds + calibration.log_odds(evidence) if calibration else odds
@@ -202,12 +204,17 @@ def with_beliefs(profiles: Profiles, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def sure_answers(profiles: Profiles, pairs: pl.DataFrame) -> pl.DataFrame:
-    """A sample of the pairs whose `belief` leaves little doubt. It goes by offer ids, so more offers change few."""
+    """A sample of the pairs whose `belief` leaves little doubt."""
     sure = pairs.filter(
         (pl.col("belief") > 0) | (pl.col("belief") < SURELY_DIFFERENT), pl.col("odds") > PLAINLY_DIFFERENT
     )
-    lots = np.bitwise_xor(*(profiles.offers["lot"][side] for side in sides_of(sure)))
-    return sure[np.sort(np.argsort(lots, kind="stable")[:MOST_EXAMPLES])]
+    return sample_pairs(profiles, sure, MOST_EXAMPLES)
+
+
+def sample_pairs(profiles: Profiles, pairs: pl.DataFrame, most: int) -> pl.DataFrame:
+    """It goes by offer ids, so more offers change few of the chosen."""
+    lots = np.bitwise_xor(*(profiles.offers["lot"][side] for side in sides_of(pairs)))
+    return pairs[np.sort(np.argsort(lots, kind="stable")[:most])]
 
 
 def adapt(forest: Forest, answers: pl.DataFrame, evidence: Evidence) -> PairModel:
