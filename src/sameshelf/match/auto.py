@@ -12,7 +12,6 @@ from sameshelf.match.clustering import are_widely_copied, cluster
 from sameshelf.match.evidence.pair import sides_of
 from sameshelf.match.habits import are_relisted
 from sameshelf.match.index import OfferIndex, build_index
-from sameshelf.match.partitioning import partition
 from sameshelf.match.reasons import describe_groups
 from sameshelf.match.result import (
     GROUP_SCHEMA,
@@ -68,6 +67,9 @@ def match_auto(
 def _match_in_partitions(
     offers: pl.DataFrame, scorer: AnyScorer, min_confidence: float | None, executor: Executor
 ) -> Matching:
+    # Imported here, so that smaller jobs do not wait for SciPy.
+    from sameshelf.match.partitioning import partition
+
     partitions, needed = partition(offers, PARTITION_SIZE, executor), offers.select(*READ_FIELDS, "group_id")
     tasks = (needed[rows].with_columns(row=rows) for rows in partitions)
     matched = join_parts(

@@ -127,8 +127,9 @@ def read_in_order(offers: pl.DataFrame, titles: pl.Series, conventions: Conventi
         specs=_spec_records(specs, height),
     )
     written = vocabulary.chunks.take(named.items).joined(named.rows(), height, CHUNK_SEPARATOR)
-    wording = {"specs": offers["specs"], "name": offer_names(offers).series, "chunks": written.series}
-    return read, pl.DataFrame(wording | {name: attributes[name] for name in NAMED_ATTRIBUTES})
+    wording = {"specs": offers["specs"], "name": offer_names(offers).series}
+    wording |= {name: attributes[name] for name in NAMED_ATTRIBUTES} | {"chunks": written.series}
+    return read, pl.DataFrame(wording)
 
 
 def _specs(offers: pl.DataFrame) -> pl.DataFrame:
