@@ -4,6 +4,7 @@ import polars as pl
 
 MOST_EXTRA_WORDS = 2
 MOST_STEMS_WITH_A_WORD = 50
+STEMS_AT_ONCE = 200_000
 
 
 def multipack_links(stems: pl.DataFrame) -> pl.DataFrame:
@@ -14,31 +15,28 @@ def multipack_links(stems: pl.DataFrame) -> pl.DataFrame:
     stems = stems.with_columns(is_pack=pl.col("pack") > 1).unique(["stem", "content", "is_pack"])
     singles = stems.filter(~pl.col("is_pack"))
     packs = stems.filter("is_pack").join(singles, on="stem", how="anti")
+    described = stems.select("stem", "words", "telling").unique("stem")
+    # Only equal contents meet, so they can be taken a few at a time, which bounds the memory.
+    part = pl.col("content").hash() % (stems.height // STEMS_AT_ONCE + 1)
+    parts = (_fitting(own, singles, described) for own in packs.with_columns(part=part).partition_by("part") or [packs])
+    fitting = pl.concat(parts).unique().filter(pl.col("extra") == pl.col("extra").min().over("stem"))
+    return fitting.filter(pl.col("stem").is_unique()).select("stem", "single")
+
+
+def _fitting(packs: pl.DataFrame, singles: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
+    """Each `stem` and `single` that fit, with how many `extra` words one of them has."""
     singles = singles.join(packs, on="content", how="semi")
     pack_words, single_words = (side.select("stem", "content", "words").explode("words") for side in (packs, singles))
     single_words = single_words.join(pack_words, on=["content", "words"], how="semi")
     single_words = single_words.filter(pl.len().over("content", "words") <= MOST_STEMS_WITH_A_WORD)
-    described = stems.select("stem", "words", "telling").unique("stem")
-    shared, sizes = pl.col("shared"), (pl.col("size"), pl.col("size_right"))
-    measured = described.select("stem", "telling", size=pl.col("words").list.len())
-    words = described.select("stem", "words").explode("words")
+    pairs = pack_words.join(single_words, on=["content", "words"]).select("stem", single="stem_right").unique()
+    pairs = pairs.join(described, on="stem").join(described, left_on="single", right_on="stem")
+    sizes = pl.col("words").list.len(), pl.col("words_right").list.len()
+    shared, extra = pl.col("words").list.set_intersection("words_right").list.len(), pl.col("extra")
     return (
-        pack_words.join(single_words.rename({"stem": "single"}), on=["content", "words"])
-        .select("stem", "single")
-        .unique()
-        .join(words, on="stem")
-        .join(words.rename({"stem": "single"}), on=["single", "words"], how="semi")
-        .group_by("stem", "single")
-        .len("shared")
-        .join(measured, on="stem")
-        .join(measured, left_on="single", right_on="stem")
-        .with_columns(extra=pl.max_horizontal(sizes) - shared)
-        .filter(
-            shared == pl.min_horizontal(sizes),
-            pl.col("extra") <= pl.min_horizontal(shared, MOST_EXTRA_WORDS),
-            pl.col("telling") == pl.col("telling_right"),
-        )
-        .filter(pl.col("extra") == pl.col("extra").min().over("stem"))
-        .filter(pl.col("stem").is_unique())
-        .select("stem", "single")
+        pairs.with_columns(fewer=pl.min_horizontal(sizes))
+        .with_columns(extra=pl.max_horizontal(sizes) - pl.col("fewer"))
+        .filter(extra <= pl.min_horizontal("fewer", MOST_EXTRA_WORDS), pl.col("telling") == pl.col("telling_right"))
+        .filter(shared == pl.col("fewer"))
+        .select("stem", "single", "extra")
     )
