@@ -42,7 +42,7 @@ def timed(find: Finder, offers: pl.DataFrame, lookups: int) -> list[str]:
     right = sum(products[one] == products[other] for one, other in links.select("offer_id", "match_offer_id").rows())
     answerable = offers.tail(BATCH)["product_id"].is_in(offers.head(-BATCH)["product_id"].implode()).sum()
     milliseconds = 1000 * np.percentile(np.diff(clock), (50, 99))
-    return [*(f"{value:,.0f}" for value in (*milliseconds, rate)), f"{2 * right / (links.height + answerable):.3f}"]
+    return [*map("{:.1f}".format, milliseconds), f"{rate:,.0f}", f"{2 * right / (links.height + answerable):.3f}"]
 
 
 def compare(offers: pl.DataFrame, catalog: Path, tools: list[str], lookups: int) -> Iterator[list[str]]:

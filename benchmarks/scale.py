@@ -18,6 +18,8 @@ from training.matcher.sets import pairs_within
 PEERS = ("datasketch", "rensa", "tfidf")
 # Exact top-k is quadratic: a million offers would take hours.
 MOST_OFFERS_FOR_TFIDF = 100_000
+# Past this, datasketch would outgrow the memory.
+MOST_OFFERS_FOR_CANDIDATES = 2_000_000
 
 
 def compare(data: Path, count: int, peers: list[str], folder: Path) -> Iterator[list[object]]:
@@ -25,14 +27,17 @@ def compare(data: Path, count: int, peers: list[str], folder: Path) -> Iterator[
     write_offers(generate_offers(data, count), feed, gold_file)
     gold = pl.read_parquet(gold_file)
     ours = measure(*SAMESHELF, "match", feed, "--out", matches)
+    f1 = f"{pair_f1(gold, pl.read_parquet(matches)):.3f}"
+    if count > MOST_OFFERS_FOR_CANDIDATES:
+        yield [f"{count:,}", "sameshelf, whole match", *ours.cells(), "", "", "", f1, "1.00"]
+        return
     for finder in ("sameshelf", *peers):
         if finder == "tfidf" and count > MOST_OFFERS_FOR_TFIDF:
             continue
         cost = measure(sys.executable, "-m", "benchmarks.peers.candidates", finder, feed, pairs)
         found = candidate_figures(gold, pl.read_parquet(pairs))
         if finder == "sameshelf":
-            f1 = pair_f1(gold, pl.read_parquet(matches))
-            yield [f"{count:,}", "sameshelf, whole match", *ours.cells(), *found, f"{f1:.3f}", "1.00"]
+            yield [f"{count:,}", "sameshelf, whole match", *ours.cells(), *found, f1, "1.00"]
         else:
             yield [f"{count:,}", finder, *cost.cells(), *found, "", f"{cost.wall_seconds / ours.wall_seconds:.2f}"]
 

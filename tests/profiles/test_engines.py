@@ -35,3 +35,8 @@ def test_short_and_long_columns_are_read_alike(rows):
         in_python = read(offers)
     with patch.object(texts, "LONGEST_LIST", 0):
         assert read(offers) == in_python
+
+
+def test_a_very_long_text_is_left_to_the_patterns_that_cannot_backtrack():
+    with patch.object(texts, "_compiled", side_effect=AssertionError):
+        assert texts.Texts([" " * 100_000, "a 1/2"]).contains(r"\s+[0-9]/").tolist() == [False, True]

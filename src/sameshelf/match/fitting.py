@@ -48,8 +48,8 @@ def fit_further(
     index, pairs = _labelled_pairs(offers, labels, start, executor)
     evidence, same = index.comparison.evidence(pairs), pairs["same"].to_numpy().astype(bool)
     # The new trees learn only what the adaptation and the rivals do not already put right.
-    context = index.context(pairs)
-    offset = guarded_odds(start.context.log_odds(context), context) - pairs["unadapted_odds"].to_numpy()
+    in_context = index.context(pairs)
+    offset = guarded_odds(start.context.log_odds(in_context), in_context) - pairs["unadapted_odds"].to_numpy()
     pair, before, after = grow_and_check(start.pair, evidence, same, offset)
     scorer = replace(start, pair=pair)
     # Matches that the screen dismisses never reach the other forests, so then it must learn too.

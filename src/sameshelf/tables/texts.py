@@ -18,17 +18,21 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 LONGEST_LIST = 200
+# Python's patterns backtrack, so that a long text could take quadratic time. Those of Polars cannot.
+LONGEST_LISTED_TEXT = 1_000
 
 
 class Texts:
     """An unknown text is None, and stays so. Nothing changes a column in place."""
 
     def __init__(self, values: pl.Series | list[Any]) -> None:
-        self._length, self._is_list = len(values), len(values) <= LONGEST_LIST
+        self._length = len(values)
         if isinstance(values, list):
             self.listed = values
         else:
             self.series = values if isinstance(values.dtype, pl.String) else values.cast(pl.String)
+        is_short = self._length <= LONGEST_LIST
+        self._is_list = is_short and max(map(len, filter(None, self.listed)), default=0) <= LONGEST_LISTED_TEXT
 
     def __len__(self) -> int:
         return self._length
@@ -125,7 +129,7 @@ class Texts:
         return self._pieces(lambda text: text.split(separator), lambda text: text.str.split(separator))
 
     def joined(self, rows: Array, height: int, separator: str) -> "Texts":
-        """For each row, the known texts that the sorted `rows` give it. Unknown where there are none."""
+        """For each row, the texts that the sorted `rows` give it. Unknown where there are none."""
         if self._is_list:
             pieces: dict[int, list[str]] = {}
             for row, text in zip(rows.tolist(), self.listed, strict=True):
