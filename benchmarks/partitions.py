@@ -1,0 +1,54 @@
+"""What matching in partitions costs in accuracy: labelled sets, hidden among generated offers, matched both ways.
+
+python -m benchmarks.partitions ../shared/data
+"""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.catalogues import data_parser
+from benchmarks.generate import generate_offers, write_offers
+from benchmarks.measuring import print_table
+from sameshelf.executors.local import LocalExecutor
+from sameshelf.match.auto import group_offers, match_auto, score_offers
+from sameshelf.match.scorer import shipped_scorer
+from sameshelf.pipeline.offer_reader import ReadSettings, read_offers
+from sameshelf.pipeline.progress import SILENT
+from training.matcher.sets import LabelledSet, read_set
+
+SETS = ("amazon-google", "walmart-amazon", "israel-grocery", "emag", "pricerunner", "alaska-monitors")
+EXECUTOR = LocalExecutor(workers=2)
+
+
+def generated_set(data: Path, count: int) -> LabelledSet:
+    generated = generate_offers(data, count)
+    with tempfile.TemporaryDirectory() as folder:
+        feed = Path(folder, "feed.parquet")
+        write_offers(generated, feed, Path(folder, "gold.parquet"))
+        offers = read_offers([feed], ReadSettings(), EXECUTOR, SILENT).offers
+    gold = generated.select("offer_id", product=pl.col("product_id").rank("dense").cast(pl.Int64))
+    return LabelledSet("generated", offers.join(gold, on="offer_id", maintain_order="left"), None)
+
+
+def compare(data: Path, count: int) -> Iterator[list[str]]:
+    sets = [read_set(data, name) for name in SETS]
+    sets.append(generated_set(data, count - sum(labelled.offers.height for labelled in sets)))
+    # Two sets may have a shop of the same name.
+    offers = pl.concat(one.offers.with_columns(shop=pl.col("shop") + f" {number}") for number, one in enumerate(sets))
+    whole = group_offers(score_offers(offers, shipped_scorer(), None, EXECUTOR), executor=EXECUTOR).groups
+    products = whole["product"], match_auto(offers, executor=EXECUTOR).groups["product"]
+    start = 0
+    for labelled in sets:
+        height = labelled.offers.height
+        yield [labelled.name, *(f"{labelled.figures(found.slice(start, height))['f1']:.3f}" for found in products)]
+        start += height
+
+
+if __name__ == "__main__":
+    parser = data_parser(__doc__)
+    parser.add_argument("--offers", type=int, default=1_000_000)
+    given = parser.parse_args()
+    print_table(["Set", "F1, all at once", "F1, in partitions"], compare(given.data, given.offers))
