@@ -17,7 +17,7 @@ from sameshelf.models.trees import sigmoid
 from sameshelf.profiles.profiling import plain_titles, read_in_order
 from sameshelf.profiles.ragged import Array, by_rows
 from sameshelf.profiles.records import Profiles, stack_profiles
-from sameshelf.tables.texts import Texts
+from sameshelf.tables.texts import Texts, take_rows
 
 LINK_SCHEMA = pl.Schema(
     {"asked": pl.UInt32(), "row": pl.UInt32(), "score": pl.Float32(), "reason": pl.String(), "is_match": pl.Boolean()}
@@ -65,7 +65,7 @@ def _links(index: OfferIndex, offers: pl.DataFrame, question: Question, start: i
         best = best[np.sort(np.unique(ones[best].astype(np.int64) << 32 | groups, return_index=True)[1])]
     ranks = by_rows(ones[best], best, asked.height).places()
     best, ranks = best[ranks < question.top], ranks[ranks < question.top]
-    wording.vstack(index.wording[found][wording.columns], in_place=True)
+    wording.vstack(pl.DataFrame(take_rows(index.wording, wording.columns, found)), in_place=True)
     links = {
         "asked": (ones[best] + start).astype(np.uint32),
         "row": index.rows[others[best]].astype(np.uint32),

@@ -12,6 +12,7 @@ from sameshelf.match.scorer import Scorer, load_scorer
 from sameshelf.pipeline.matching import MatchSettings
 from sameshelf.pipeline.progress import Progress, counted
 from sameshelf.profiles.ragged import Ragged, running_total
+from sameshelf.tables.texts import take_rows
 
 MOST_CANDIDATES = 20
 SHOWN = ("offer_id", "shop", "title")
@@ -56,7 +57,7 @@ def link_table(asked: pl.DataFrame, links: pl.DataFrame, known: pl.DataFrame) ->
     counts = np.bincount(links["asked"].to_numpy(), minlength=asked.height)
     # An offer with no candidate has one row too.
     rows = Ragged(running_total(np.maximum(counts, 1)), np.arange(asked.height).repeat(np.maximum(counts, 1)))
-    has_link, found = counts[rows.items] > 0, known[links["row"]].get_columns()
+    has_link, found = counts[rows.items] > 0, take_rows(known, known.columns, links["row"].to_numpy())
     columns = [
         pl.Series("rank", rows.places()[has_link] + 1),
         *(column.alias(f"match_{column.name}") for column in found[: len(SHOWN)]),
@@ -68,4 +69,4 @@ def link_table(asked: pl.DataFrame, links: pl.DataFrame, known: pl.DataFrame) ->
     table = pl.DataFrame(columns)
     if not counts.all():
         table = table.vstack(table.clear(1))[np.where(has_link, has_link.cumsum() - 1, table.height)]
-    return asked[list(SHOWN)][rows.items].hstack(table)
+    return pl.DataFrame([*take_rows(asked, SHOWN, rows.items), *table])

@@ -222,6 +222,12 @@ def side_by_side(*columns: Texts, separator: str) -> Texts:
     return Texts(pl.select(pl.concat_str(literals, separator=separator, ignore_nulls=True)).to_series())
 
 
+def take_rows(frame: pl.DataFrame, names: Sequence[str], rows: Array) -> list[pl.Series]:
+    """These rows of the named columns. To index the whole frame would wake Polars' threads, even for one row."""
+    places = pl.Series(rows.astype(np.uint32))
+    return [frame.get_column(name)[places] for name in names]
+
+
 def with_texts(frame: pl.DataFrame, **columns: Texts) -> pl.DataFrame:
     """The frame with other values in these of its columns."""
     changed = frame.clone()
