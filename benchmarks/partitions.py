@@ -12,7 +12,7 @@ import polars as pl
 from benchmarks.catalogues import data_parser
 from benchmarks.generate import generate_offers, write_offers
 from benchmarks.measuring import print_table
-from sameshelf.match.auto import group_offers, match_auto, score_index
+from sameshelf.match.auto import group_offers, match_auto, partitions_of, score_index
 from sameshelf.match.index import build_index
 from sameshelf.match.scoring.scorer import shipped_scorer
 from sameshelf.pipeline.progress import SILENT
@@ -42,10 +42,14 @@ def compare(data: Path, count: int) -> Iterator[list[str]]:
     scored = score_index(build_index(offers, shipped_scorer(), EXECUTOR), None, EXECUTOR)
     whole = group_offers(scored, executor=EXECUTOR).groups
     products = whole["product"], match_auto(offers, executor=EXECUTOR).groups["product"]
+    dealt = pl.zeros(offers.height, pl.Int64, eager=True)
+    for number, rows in enumerate(partitions_of(offers, EXECUTOR)[0]):
+        dealt.scatter(rows, number)
     start = 0
     for labelled in sets:
         height = labelled.offers.height
-        yield [labelled.name, *(f"{labelled.figures(found.slice(start, height))['f1']:.3f}" for found in products)]
+        scores = [f"{labelled.figures(found.slice(start, height))['f1']:.3f}" for found in products]
+        yield [labelled.name, *scores, f"{1 - labelled.figures(dealt.slice(start, height))['recall']:.2%}"]
         start += height
 
 
@@ -53,4 +57,4 @@ if __name__ == "__main__":
     parser = data_parser(__doc__)
     parser.add_argument("--offers", type=int, default=1_000_000)
     given = parser.parse_args()
-    print_table(["Set", "F1, all at once", "F1, in partitions"], compare(given.data, given.offers))
+    print_table(["Set", "F1, all at once", "F1, in partitions", "True pairs parted"], compare(given.data, given.offers))

@@ -69,4 +69,4 @@ def test_another_layout_of_the_index_has_another_version(catalog):
     """Kernels read the mapped arrays unchecked, so a file of another layout must be built anew."""
     arrays = flattened(load_index(catalog, scorer_digest(None)).partition(0))
     layout = repr(sorted((name, str(array.dtype), array.ndim) for name, array in arrays.items()))
-    assert (VERSION, zlib.crc32(layout.encode())) == (7, 3757028157)
+    assert (VERSION, zlib.crc32(layout.encode())) == (8, 3757028157)

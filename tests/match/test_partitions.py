@@ -39,6 +39,15 @@ def test_copies_and_offers_with_one_gtin_stay_together_however_many_they_are():
     assert any({"d1", "d2", "d3"} <= ids for ids in found)
 
 
+@pytest.mark.parametrize("other", ["Milk evaporated Norda", "Nor. eva. milk", "Norda fresh evap sweet mil"])
+def test_a_title_leads_to_its_like_with_words_moved_cut_or_added(other):
+    rivals = ["Norda soap", "Fresh corn", "Sweet tea", "Milk jug", "Evaporated water", "Eva doll", "Nor west map"]
+    router, names = routing.build_router(offers_of(a=["Norda evaporated milk", *rivals]), SERIAL)
+    router.partitions[names[0]] = 1
+    _, partitions, cosines = routing.leads(router, offers_of(b=[other]))
+    assert partitions[cosines.argmax()] == 1
+
+
 def test_offers_with_nothing_in_common_are_still_dealt_out():
     assert [len(ids) for ids in ids_by_partition(offers_of(a=["kettle", None, "…", "lamp"]), 2)] == [2, 2]
 

@@ -20,10 +20,11 @@ from sameshelf.tables.texts import Texts, side_by_side
 
 ROUTING_FIELDS = ("brand", "title", "mpn", "gtin")
 OFFERS_PER_SHARD = 50_000
-# Shops shorten and inflect words.
-LETTERS_OF_A_WORD = 5
-NEIGHBOURS = 4
-ENTRIES_TO_VISIT, LEAST_SHARE = 200, 0.12
+# Shops shorten and inflect words. Two words together are rare enough with fewer letters.
+LETTERS_OF_A_WORD, LETTERS_IN_A_PAIR = 5, 3
+# With fewer, a product's most alike wordings lead only to each other.
+NEIGHBOURS = 6
+ENTRIES_TO_VISIT, LEAST_SHARE = 200, 0.08
 # In place of a cosine, above any.
 BY_GTIN = 2.0
 _WORD = rf"[0-9]+|[{UNSPACED}]|[\p{{L}}--[{UNSPACED}]]+"
@@ -122,14 +123,20 @@ def _gtins(offers: pl.DataFrame) -> Array:
 
 
 def _read_terms(_: None, offers: pl.DataFrame) -> Parts:
-    """Each offer's words and pairs of neighbouring words, as hashes."""
+    """Each offer's words and pairs of words, as hashes. A pair outlasts a swap, and a word that comes between."""
     names = (
         side_by_side(*(Texts(offers[name]) for name in ROUTING_FIELDS[:3]), separator=" ").head(LONGEST_TITLE).lower()
     )
     rows, words = plain_spelling(names).matches(_WORD)
-    hashes, is_pair = hash_texts(words.head(LETTERS_OF_A_WORD)), rows[1:] == rows[:-1]
-    pairs = by_rows(rows[1:][is_pair], combined(hashes[:-1], hashes[1:])[is_pair], offers.height)
-    terms = sorted_sets(beside(by_rows(rows, hashes, offers.height), pairs))
+    beginnings = hash_texts(words.head(LETTERS_IN_A_PAIR))
+
+    def pairs(step: int) -> Ragged:
+        firsts = np.flatnonzero(rows[step:] == rows[:-step])
+        one, other = beginnings[firsts], beginnings[firsts + step]
+        return by_rows(rows[firsts], combined(np.minimum(one, other), np.maximum(one, other)), offers.height)
+
+    alone = by_rows(rows, hash_texts(words.head(LETTERS_OF_A_WORD)), offers.height)
+    terms = sorted_sets(beside(alone, pairs(1), pairs(2)))
     # Names that start alike get neighbouring keys, so that the search finds their terms in the processor's cache.
     keys = hash_texts(names.head(LETTERS_OF_A_WORD)).astype(np.uint64) << 32 | hash_texts(names)
     return {"lengths": terms.lengths(), "terms": terms.items, "keys": keys}

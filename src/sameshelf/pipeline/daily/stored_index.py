@@ -34,7 +34,7 @@ from sameshelf.runtime.executors.local import SERIAL
 from sameshelf.runtime.mapped_files import MappedFile, Writer, flattened, writing
 
 # Raise it when profiles or statistics change their layout or meaning. An index is made anew from its offers.
-VERSION = 7
+VERSION = 8
 MOST_UNSEEN_SHARE = 0.25
 LEAST_REMAINING_SHARE = 0.5
 # A shop's boilerplate and baselines are among the statistics, so a new one calls for new statistics unless it is tiny.
