@@ -62,7 +62,7 @@ def flattened(value: object) -> dict[str, Array]:
         if isinstance(part, pl.DataFrame):
             if all(column.dtype.is_numeric() and not column.has_nulls() for column in part):
                 return {column.name: describe(column.to_numpy(), f"{name}/{column.name}") for column in part}
-            part = np.frombuffer(part.write_ipc(None).getbuffer(), np.uint8)
+            part = np.frombuffer(part.write_ipc(None, compression="lz4").getbuffer(), np.uint8)
         if isinstance(part, np.ndarray):
             arrays[name] = np.ascontiguousarray(part)
             return None

@@ -19,3 +19,7 @@ def slow_and_logged(folder, task):
 
 def refusing(error, task):
     raise error
+
+
+def with_array(shared, task):
+    return {"array": shared["array"] * task, "frame": scaled(shared, task)}
