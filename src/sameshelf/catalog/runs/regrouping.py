@@ -56,7 +56,7 @@ def write_regrouping(db: sqlite3.Connection, regrouping: Regrouping, run: int, g
     groups = offers.join(groups, on="key", maintain_order="left")
 
     _forget_pairs(db, regrouping)
-    put(db, "pairs", pairs_to_keep(regrouping.pairs, groups.filter("live"), count_decisions(db)))
+    _write_pairs(db, regrouping.pairs, groups.select("key", "group", "shop").filter(groups["live"]))
     moves = save_matching(db, before, groups)
     ask_again(db)
     listed_moves = moves.drop_nulls().join(offers.filter("live"), on="key", how="semi")
@@ -68,6 +68,11 @@ def write_regrouping(db: sqlite3.Connection, regrouping: Regrouping, run: int, g
     put(db, "best_scores", differing(best_scores, before.select(db, "best_scores")))
     retitled = before.shown.filter(pl.col("key").is_in(pl.concat([titles["key"], released]).implode()))["product"]
     return pl.concat([moves["id"], moves["product"].drop_nulls(), retitled])
+
+
+def _write_pairs(db: sqlite3.Connection, scored: pl.DataFrame, groups: pl.DataFrame) -> None:
+    for pairs in pairs_to_keep(scored, groups, count_decisions(db)):
+        put(db, "pairs", pairs)
 
 
 def _forget_pairs(db: sqlite3.Connection, regrouping: Regrouping) -> None:

@@ -28,6 +28,8 @@ from sameshelf.catalog.review.review_queue import refresh_questions
 from sameshelf.catalog.runs.confirmations import Dating, write_confirmations
 from sameshelf.catalog.runs.health import Health
 from sameshelf.catalog.runs.incoming import (
+    EVIDENCE,
+    LINKS,
     TERMS,
     changed,
     matched_digest,
@@ -85,6 +87,11 @@ class Run:
         others = others.join(pl.concat([self.incoming.select("key"), self.gone.select("key")]), on="key", how="anti")
         return pl.concat([others, self.incoming.select(others.columns)]).sort("key")
 
+    def forget_texts(self) -> None:
+        """Once they are written. They are a quarter of a large run's memory."""
+        for name in (*EVIDENCE, *LINKS):
+            self.incoming.drop_in_place(name)
+
 
 def save_run(db: sqlite3.Connection, run: Run, executor: Executor) -> None:
     with writing(db):
@@ -116,6 +123,7 @@ def save_run(db: sqlite3.Connection, run: Run, executor: Executor) -> None:
         shops = pl.concat([run.incoming["shop"], run.gone["shop"]]).unique()
         write_confirmations(db, run.stored, run.incoming, shops, run.dating, moment)
         write_incoming(db, run.incoming, run.number, price_rules(db).rates)
+        run.forget_texts()
         write_gone(db, run.gone, run.number)
         _write_shops(db, run, moment)
         products = _write_products(db, run, rules, stale, executor)

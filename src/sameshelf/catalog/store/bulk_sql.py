@@ -25,10 +25,11 @@ INTEGERS = (
     " offers shops nameless_rejections place key_at_end family former_family products previous_product"
     " old pin amended_by"
 )
-REALS = "confidence score doubt usefulness net_amount price_change gap best_score confirmed written ratio"
+ROUNDED = ("confidence", "score", "best_score")
+REALS = "doubt usefulness net_amount price_change gap confirmed written ratio"
 COLUMN_TYPES: Mapping[str, pl.DataType] = {
     **dict.fromkeys(INTEGERS.split(), pl.Int64()),
-    **dict.fromkeys(REALS.split(), pl.Float64()),
+    **dict.fromkeys((*ROUNDED, *REALS.split()), pl.Float64()),
     **dict.fromkeys(("live", "same", "were_together", "is_split"), pl.Boolean()),
 }
 JSON_COLUMNS = ("specs", "origins")
@@ -52,8 +53,8 @@ def select(db: sqlite3.Connection, query: str, parameters: Sequence[Any] | Mappi
 def select_many(db: sqlite3.Connection, query: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
     """`select` for a batch of thousands of rows, in no order. A column comes as JSON, which spares an object a cell."""
     schema = _stored_schema(db.execute(f"SELECT * FROM ({query}) LIMIT 0", parameters))
-    # JSON would round a real to 15 digits.
-    cells = (f"iif({name} IS NULL, NULL, json(quote({name})))" if schema[name].is_float() else name for name in schema)
+    # JSON would round a real to 15 digits. To quote it takes twice as long.
+    cells = (f"iif({name} IS NULL, NULL, json(quote({name})))" if name in REALS.split() else name for name in schema)
     lists = ", ".join(f"json_group_array({cell})" for cell in cells)
     texts = zip(schema.items(), db.execute(f"SELECT {lists} FROM ({query})", parameters).fetchone(), strict=True)
     columns = [pl.Series([text]).str.json_decode(pl.List(kind)).item().alias(name) for (name, kind), text in texts]

@@ -138,10 +138,13 @@ def run_daily(
                 raise InputError("nothing was written, as " + option("strict", True) + " allows no doubt: " + doubts)
             if alerting:
                 run = replace(run, watch=alerting.watch(_own_shop(alerting.shop, run), partly_read_shops(reading, run)))
+            price_options = reading.price_options
+            # Or these would hold on to the offers' texts.
+            del reading, named_shops
             run = _match_if_needed(db, catalog, run, match_settings, executor, progress, renew=rematch)
             with progress.stage("Saving"):
                 save_run(db, run, executor)
-                save_price_options(db, reading.price_options, run.number)
+                save_price_options(db, price_options, run.number)
             later = judge_run(db, judge, run.watch, progress) if judge else []
             summary = summarise(db, run.number, run.health.held_back)
             later += old_files(db)
