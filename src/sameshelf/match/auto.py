@@ -80,7 +80,7 @@ def partitions_of(offers: pl.DataFrame, executor: Executor) -> tuple[list[Array]
 
 def match_partitions(offers: pl.DataFrame, partitions: list[Array], job: Job, executor: Executor) -> Iterator[Parts]:
     """Each one's `groups`, `pairs` and `audit`, in the rows of all the offers."""
-    needed = offers.select(*READ_FIELDS, "group_id")
+    needed = offers.select(*READ_FIELDS, "group_id", "price_kind")
     if len(partitions) == 1:
         return iter([_match_partition(job, needed.with_columns(row=partitions[0]), executor)])
     tasks = (needed[rows].with_columns(row=rows) for rows in partitions)

@@ -104,8 +104,8 @@ class Rematcher:
                 stored.save(self.catalog)
                 return replace(regrouping, statistics_run=stored.origin.run)
             keys, offers, job = wanted["key"], self._read(wanted["key"]), Job(scorer, self._threshold)
-            matching, plain = build_stored_index(self.catalog, wanted, offers, job, scorer_hash, number, self.executor)
-            regrouping = Regrouping(*keyed(matching, keys), self._titles(keys, offers, plain))
+            matching, titles = build_stored_index(self.catalog, wanted, offers, job, scorer_hash, number, self.executor)
+            regrouping = Regrouping(*keyed(matching, keys), keys.to_frame().hstack(titles))
         report_audit(matching, self.progress)
         return replace(regrouping, statistics_run=number, renewal=cause if number > 1 else None)
 

@@ -27,6 +27,7 @@ from sameshelf.match.profiles.hashing import hash_texts
 from sameshelf.match.profiles.profiling import offer_names
 from sameshelf.match.profiles.ragged import Array
 from sameshelf.match.result import Matching
+from sameshelf.offers.attributes.net_contents import net_contents
 from sameshelf.pipeline.daily.keyed_matching import plain_titles
 from sameshelf.pipeline.link_table import SHOWN
 from sameshelf.runtime.executors.base import Executor, Parts
@@ -213,14 +214,17 @@ def load_index(catalog: Path, scorer_digest: str) -> StoredIndex | None:
 
 def build_stored_index(
     catalog: Path, wanted: pl.DataFrame, offers: pl.DataFrame, job: Job, scorer: str, run: int, executor: Executor
-) -> tuple[Matching, pl.Series]:
-    """Match the `offers`, which are the `wanted` ones, and save each partition's index. Also gives `plain_titles`."""
+) -> tuple[Matching, pl.DataFrame]:
+    """Match the `offers`, which are the `wanted` ones, and save each partition's index.
+
+    Also gives each offer's `plain_title` and `net_contents`.
+    """
     titles = []
 
     def saved(writer: Writer, matched: Iterator[Parts], partitions: list[Array]) -> Iterator[Parts]:
         for number, (rows, parts) in enumerate(zip(partitions, matched, strict=True)):
             matching = {name: parts.pop(name) for name in ("groups", "pairs", "audit")}
-            titles.append(parts.pop("plain_titles").to_series())
+            titles.append(parts.pop("titles"))
             writer.add(f"index {number}", parts, growing=("profiles", "baselines"))
             parts.clear()
             writer.add(f"keys {number}", flattened(_fingerprinted(wanted[rows])))
@@ -239,7 +243,7 @@ def build_stored_index(
             "origin", flattened(Origin(secrets.token_hex(), scorer, run, matched_digest(wanted), sizes, one_shop))
         )
     index_changes_path(catalog).unlink(missing_ok=True)
-    return matching, pl.concat(titles).gather(np.argsort(np.concatenate(partitions)))
+    return matching, pl.concat(titles)[np.argsort(np.concatenate(partitions))]
 
 
 def remove_unfinished(catalog: Path) -> None:
@@ -250,10 +254,10 @@ def remove_unfinished(catalog: Path) -> None:
 
 
 def _to_store(index: OfferIndex, offers: pl.DataFrame) -> Parts:
-    return {
-        "plain_titles": plain_titles(offers, index.statistics.conventions.boilerplate).to_frame(),
-        **flattened(index),
-    }
+    """Contents are read here, where the process still remembers the packs of these titles."""
+    plain = plain_titles(offers, index.statistics.conventions.boilerplate)
+    contents = net_contents(offers, plain.fill_null(offers["title"]))
+    return {"titles": contents.with_columns(plain), **flattened(index)}
 
 
 def _fingerprinted(wanted: pl.DataFrame) -> pl.DataFrame:
