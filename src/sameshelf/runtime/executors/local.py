@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sameshelf.files import written_whole
 from sameshelf.runtime.executors.base import Result, Shared, Task
 
 # Starting a process costs about as much as a few tasks do.
@@ -96,7 +97,9 @@ def _into_file(job: tuple[Callable[[Shared, Task], Any], Shared], named: tuple[T
     import joblib
 
     (step, shared), (task, file) = job, named
-    joblib.dump(step(shared, task), file)
+    result = step(shared, task)
+    with written_whole(file) as scratch:
+        joblib.dump(result, scratch)
     return file
 
 
