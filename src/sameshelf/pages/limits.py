@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from sameshelf.errors import InputError
 from sameshelf.files import MEGABYTE
 from sameshelf.pages.document import MAX_PAGE_BYTES
-from sameshelf.pages.markup import Markup
+from sameshelf.pages.markup import OPENING, SLASH
 
 MAX_ELEMENTS = 200_000
 MAX_DEPTH = 2_000
 MAX_OPTIONS = 15_000
 MAX_OPEN_FORMATTING_TAGS = 500
 
-# Tree building is quadratic in nesting and in a list's options. With fewer tags than this, that stays unnoticed.
-FEWEST_TAGS_TO_SCAN = 15_000
+# In building the tree, each tag may be compared with every element before it. With fewer pairs, that stays unnoticed.
+FEWEST_PAIRS_TO_SCAN = MAX_OPTIONS**2
 SNIFFED_CHARACTERS = 2_000
 MOST_CONTROL_CHARACTERS = 0.02
 
@@ -40,18 +42,18 @@ def check_size(source: str, body: bytes) -> None:
         raise InputError(f"{source}: larger than the limit of {MAX_PAGE_BYTES // MEGABYTE} MB for a page")
 
 
-def check_markup(source: str, html: str) -> None:
+def check_markup(source: str, html: str, utf8: bytes) -> None:
     """Raise `InputError` for text that is no page, or whose tree would take too long to build."""
     if not html or html.isspace():
         raise InputError(f"{source}: the page is empty")
     start = html[:SNIFFED_CHARACTERS]
     if start.startswith("%PDF-") or len(CONTROL_CHARACTER.findall(start)) > MOST_CONTROL_CHARACTERS * len(start) + 1:
         raise InputError(f"{source}: a binary file, not an HTML page")
-    tags, end_tags = Markup(html).count_tags()
+    tags, end_tags = _count_tags(utf8)
     # Only a page with that many tags left open needs the search.
     if tags - 2 * end_tags > MAX_OPEN_FORMATTING_TAGS:
         _check_formatting(source, html)
-    if tags >= FEWEST_TAGS_TO_SCAN:
+    if tags * (tags - end_tags) >= FEWEST_PAIRS_TO_SCAN:
         _scan_tags(source, html)
 
 
@@ -63,9 +65,17 @@ def too_many_elements(source: str) -> InputError:
     return InputError(f"{source}: more than the limit of {MAX_ELEMENTS:,} elements")
 
 
+def _count_tags(utf8: bytes) -> tuple[int, int]:
+    """How often "<" and "</" occur."""
+    letters = np.frombuffer(utf8, np.uint8)
+    opens = letters == OPENING
+    return int(np.count_nonzero(opens)), int(np.count_nonzero(opens[:-1] & (letters[1:] == SLASH)))
+
+
 def _check_formatting(source: str, html: str) -> None:
     """A browser opens each different formatting tag that was left open again in every later block."""
-    if len(set(FORMATTING_START.findall(html))) - len(FORMATTING_END.findall(html)) > MAX_OPEN_FORMATTING_TAGS:
+    surplus = len(set(FORMATTING_START.findall(html))) - MAX_OPEN_FORMATTING_TAGS
+    if surplus > 0 and surplus > len(FORMATTING_END.findall(html)):
         raise InputError(f"{source}: more than the limit of {MAX_OPEN_FORMATTING_TAGS} formatting tags are left open")
 
 

@@ -23,12 +23,8 @@ class Markup:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._bytes = np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
-
-    def count_tags(self) -> tuple[int, int]:
-        """How often "<" and "</" occur."""
-        following = self._bytes.take((self._bytes == OPENING).nonzero()[0] + 1, mode="clip")
-        return len(following), int(np.count_nonzero(following == SLASH))
+        self._padded = text.encode("latin-1", "replace") + bytes(WINDOW)
+        self._bytes = np.frombuffer(self._padded, np.uint8, len(text))
 
     def pieces(self) -> tuple[Places, Places]:
         """Where each tag or comment starts and ends, inside its brackets."""
@@ -38,7 +34,13 @@ class Markup:
             is_end[start:end] = False
         ends = is_end.nonzero()[0]
         # A "<" may also stand in a comment or a name.
-        return starts[starts.searchsorted(np.append(0, ends[:-1] + 1), "right")], ends
+        if len(starts) > len(ends):
+            starts = starts[starts.searchsorted(np.append(0, ends[:-1] + 1), "right")]
+        return starts, ends
+
+    def has_print(self, starts: Places, ends: Places) -> NDArray[np.bool_]:
+        """Whether there is more than spaces and control characters in each range. None may be empty or last."""
+        return np.asarray(np.maximum.reduceat(self._bytes, np.column_stack([starts, ends]).ravel())[::2] > SPACE)
 
     def names_at(self, starts: Places) -> tuple[list[str], Places]:
         """The distinct names that start at these places, and which of them each place has."""
@@ -77,10 +79,6 @@ class Markup:
 
     def _windows(self, starts: Places) -> NDArray[np.uint64]:
         return np.asarray(np.ndarray(len(self.text) + 1, "<u8", self._padded, strides=(1,))[starts])
-
-    @cached_property
-    def _padded(self) -> NDArray[np.uint8]:
-        return np.append(self._bytes, np.zeros(WINDOW, np.uint8))
 
     def _comments(self, starts: list[int]) -> Iterator[tuple[int, int]]:
         text, end = self.text, 0

@@ -51,8 +51,8 @@ def build_tree(document: Document) -> Any:
 def checked_markup(document: Document) -> str:
     """The document as text, if it is a page within the limits."""
     limits.check_size(document.source, document.body)
-    _, html = html_to_unicode(document.content_type, document.body, url=document.url)
-    limits.check_markup(document.source, html)
+    encoding, html = html_to_unicode(document.content_type, document.body, url=document.url)
+    limits.check_markup(document.source, html, document.body if encoding == "utf-8" else html.encode())
     return html
 
 
@@ -85,6 +85,8 @@ def _read_serialised(document: Document, html: str, set_aside: list[str]) -> Pag
     start_tags = StartTags(markup, firsts[starts], lasts[starts], names, name_of[starts])
 
     filled = (firsts[1:] - lasts[:-1] > 2).nonzero()[0]
+    # Most are the source's indentation.
+    filled = filled[markup.has_print(lasts[filled] + 1, firsts[filled + 1] - 1)]
     following = [
         unescape(text) if "&" in text else text for text in markup.between(lasts[filled] + 1, firsts[filled + 1] - 1)
     ]

@@ -2,7 +2,6 @@
 
 import re
 import string
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,18 +97,29 @@ def name_bits(values: list[str]) -> NDArray[np.uint64]:
         letters = np.insert(letters, capitals[is_beside_small], ord("-"))
     is_letter, words = letters >= ord("A"), letters.tobytes().translate(_SMALL_LETTERS_ALONE).split()
     name_starts = (letters <= ord(" ")).nonzero()[0]
-    bits = np.zeros(len(name_starts), np.uint64)
-    of_words = name_starts.searchsorted((is_letter[1:] > is_letter[:-1]).nonzero()[0], "right") - 1
-    np.bitwise_or.at(bits, of_words, np.fromiter(map(_bits_of_word, words), np.uint64, len(words)))
+    of_words = np.frombuffer(b"".join(map(_BITS_OF_WORD.__getitem__, words)) + bytes(8), "<u8")
+    firsts = (is_letter[1:] > is_letter[:-1]).nonzero()[0].searchsorted(name_starts)
+    bits = np.bitwise_or.reduceat(of_words, firsts)
+    bits[:-1][firsts[:-1] == firsts[1:]] = 0
     bits = np.where(bits & PARTICULAR, bits ^ PARTICULAR, bits | (bits & PAGE_WIDE_BITS) << len(STEMS))
     # Utility classes with a condition or a value in them, as "md:top-[3px]", describe looks only.
     bits[name_starts.searchsorted((letters == ord(":")).nonzero()[0]) - 1] = 0
     return np.bitwise_or.reduceat(bits, (letters[name_starts] == 0).nonzero()[0])
 
 
-@lru_cache(CACHED)
-def _bits_of_word(letters: bytes) -> int:
-    word = letters.decode()
+class _WordBits(dict[bytes, bytes]):
+    """Each word's bits as eight bytes. Joining those makes an array several times as fast as converting numbers."""
+
+    def __missing__(self, word: bytes) -> bytes:
+        if len(self) >= CACHED:
+            self.clear()
+        return self.setdefault(word, _bits_of_word(word.decode()).to_bytes(8, "little"))
+
+
+_BITS_OF_WORD = _WordBits()
+
+
+def _bits_of_word(word: str) -> int:
     bits = _BITS_OF_STEM.get(word, 0)
     for stem in _LONG_STEM.findall(word):
         bits |= _BITS_OF_STEM[stem]
