@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sameshelf.sections.label_scores import Scored
-from sameshelf.sections.model import Models, Scores
+from sameshelf.sections.model import Models, Scores, chances_by_page
 from sameshelf.sections.section import REGIONS, Label, Section
 from sameshelf.sections.stretches import Places, Stretches
 from sameshelf.sections.tallies import TEXT, Tallies
@@ -43,10 +43,15 @@ def stretch_model(label: Label) -> str:
     return f"{label} stretch"
 
 
-def choose_sections(stretches: Stretches, scored: dict[Label, Scored], models: Models) -> list[Section]:
+def choose_sections(pages: Sequence[Stretches], models: Models) -> list[list[Section]]:
     """One header and one footer at most, the content between them, and no equal labels nested. In document order."""
-    tallies, features = stretches.tallies, stretches.features()
-    chances = {label: models[stretch_model(label)].chances(features) for label in REGIONS}
+    features = [page.features() for page in pages]
+    chances = {label: chances_by_page(models[stretch_model(label)], features) for label in REGIONS}
+    return [_sections(page, {label: chances[label][at] for label in REGIONS}) for at, page in enumerate(pages)]
+
+
+def _sections(stretches: Stretches, chances: dict[Label, Scores]) -> list[Section]:
+    tallies, scored = stretches.tallies, stretches.scored
     # The models answer apart, but what lies in the header or the footer is no content.
     chances["content"] *= 1 - np.maximum(chances["header"], chances["footer"])
     expected = {label: Expectation(stretches, chances[label]) for label in REGIONS}

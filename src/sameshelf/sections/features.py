@@ -56,21 +56,24 @@ def as_features(blocks: list[NDArray[np.generic]]) -> Features:
 
 
 class FeatureCache:
-    """Most of the cost of features is the same for few elements as for many, so the `expected` ones come along."""
+    """Most of the cost of features is the same for few elements as for many, so all that are expected come at once."""
 
-    def __init__(self, tallies: Tallies, expected: Elements | None = None) -> None:
+    def __init__(self, tallies: Tallies) -> None:
         self._tallies = tallies
-        self._elements = np.zeros(0, np.intp) if expected is None else expected
-        self._features: Features | None = None
+        self._is_expected = np.zeros(len(tallies.page), bool)
+        self._known: tuple[Elements, Features] | None = None
+
+    def expect(self, elements: Elements) -> None:
+        if not self._is_expected[elements].all():
+            self._is_expected[elements], self._known = True, None
 
     def of(self, elements: Elements) -> Features:
-        is_known = np.zeros(len(self._tallies.page), bool)
-        is_known[self._elements] = True
-        if self._features is None or not is_known[elements].all():
-            is_known[elements] = True
-            self._elements = np.flatnonzero(is_known)
-            self._features = element_features(self._tallies, self._elements)
-        return self._features.take(np.searchsorted(self._elements, elements), axis=1)
+        self.expect(elements)
+        if self._known is None:
+            expected = self._is_expected.nonzero()[0]
+            self._known = expected, element_features(self._tallies, expected)
+        known, features = self._known
+        return features.take(known.searchsorted(elements), axis=1)
 
 
 def element_features(tallies: Tallies, elements: Elements) -> Features:

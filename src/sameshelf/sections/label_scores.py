@@ -1,5 +1,6 @@
 """How well each plausible element fits each label, taken by itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from sameshelf.pages.page import Layout
 from sameshelf.sections.candidate_elements import plausible
 from sameshelf.sections.features import FeatureCache
-from sameshelf.sections.model import Models, Scores
+from sameshelf.sections.model import Models, Scores, chances_by_page
 from sameshelf.sections.section import LABELS, REGIONS, Label
 from sameshelf.sections.tallies import Elements, Tallies
 
@@ -30,32 +31,45 @@ class Scored:
         return list(zip(self.elements[order].tolist(), self.scores[order].tolist(), strict=True))
 
 
-def score_elements(
-    tallies: Tallies, models: Models, declared: dict[Label, list[int]], cache: FeatureCache | None = None
-) -> dict[Label, Scored]:
-    """The landmarks in `declared` are always among the elements."""
-    masks = plausible(tallies)
-    # Of a stack of wrappers the top is scored and the landmark is reported. A form is scored as it stands.
-    judged = {label: found if label == "form" else tallies.top[found].tolist() for label, found in declared.items()}
-    for label, found in judged.items():
-        masks[label][found] = True
-    elements = np.flatnonzero(np.logical_or.reduce(list(masks.values())))
-    features = (cache or FeatureCache(tallies)).of(elements)
-    scored = {}
-    for label in LABELS:
-        wanted = masks[label][elements]
-        own, scores = elements[wanted], models[label].chances(features[:, wanted])
-        if judged.get(label):
-            places = np.searchsorted(own, judged[label])
+class Candidates:
+    """A page's plausible elements for each label. The landmarks in `declared` are always among them."""
+
+    def __init__(self, tallies: Tallies, declared: dict[Label, list[int]], cache: FeatureCache | None = None) -> None:
+        self.tallies, self.declared = tallies, declared
+        masks = plausible(tallies)
+        # Of a stack of wrappers the top is scored and the landmark is reported. A form is scored as it stands.
+        self._judged = {
+            label: found if label == "form" else tallies.top[found].tolist() for label, found in declared.items()
+        }
+        for label, found in self._judged.items():
+            masks[label][found] = True
+        self._elements = {label: masks[label].nonzero()[0] for label in LABELS}
+        cache = cache or FeatureCache(tallies)
+        cache.expect(np.concatenate(list(self._elements.values())))
+        self.features = {label: cache.of(elements) for label, elements in self._elements.items()}
+
+    def scored(self, label: Label, scores: Scores) -> Scored:
+        """From the model's own scores, which are changed in place."""
+        tallies, own = self.tallies, self._elements[label].copy()
+        if judged := self._judged.get(label):
+            places = own.searchsorted(judged)
             if label == "form":
                 is_whole_page = tallies.words[own[places]] > max(WHOLE_PAGE_FORM * tallies.page_words, 200)
                 scores[places] += np.where(is_whole_page, WHOLE_PAGE_TRUST, FORM_TRUST) * (1 - scores[places])
-            own[places] = declared[label]
+            own[places] = self.declared[label]
         # Controls and forms often wait unseen in a drawer or a dialog.
         if tallies.page.layout is not None and label in REGIONS:
             scores[~_is_shown(tallies, tallies.page.layout)[own]] *= UNSEEN_FACTOR
-        scored[label] = Scored(own, scores)
-    return scored
+        return Scored(own, scores)
+
+
+def score_elements(tallies: Tallies, models: Models, declared: dict[Label, list[int]]) -> dict[Label, Scored]:
+    return score_candidates([Candidates(tallies, declared)], models)[0]
+
+
+def score_candidates(pages: Sequence[Candidates], models: Models) -> list[dict[Label, Scored]]:
+    scores = {label: chances_by_page(models[label], [page.features[label] for page in pages]) for label in LABELS}
+    return [{label: page.scored(label, scores[label][at]) for label in LABELS} for at, page in enumerate(pages)]
 
 
 def _is_shown(tallies: Tallies, layout: Layout) -> NDArray[np.bool_]:

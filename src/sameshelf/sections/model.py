@@ -1,6 +1,8 @@
 """The section parser's fitted trees, which ship with the package."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,15 @@ def load_models(path: Path = SHIPPED) -> Models:
 
 def _forests(stored: StoredModel) -> Models:
     return {name: Forest.from_json(forest) for name, forest in stored.parts.items()}
+
+
+def chances_by_page(forest: Forest, tables: Sequence[NDArray[np.uint8]]) -> list[Scores]:
+    """A walk of the trees costs about as much for a few examples as for a hundred, so the pages share one."""
+    if not tables:
+        return []
+    chances = forest.chances(np.concatenate(tables, axis=1))
+    bounds = accumulate((table.shape[1] for table in tables), initial=0)
+    return [chances[start:end] for start, end in pairwise(bounds)]
 
 
 def save_models(models: Models, settings: dict[str, Any], path: Path = SHIPPED) -> None:

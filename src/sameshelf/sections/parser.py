@@ -1,18 +1,18 @@
 """Finds a page's sections and its main text, with the fitted models."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sameshelf.pages.page import Page
 from sameshelf.sections.choosing import choose_sections
 from sameshelf.sections.features import FeatureCache
-from sameshelf.sections.label_scores import score_elements
+from sameshelf.sections.label_scores import Candidates, score_candidates, score_elements
 from sameshelf.sections.landmarks import landmarks
 from sameshelf.sections.model import Models, load_models
 from sameshelf.sections.section import Label, Section
 from sameshelf.sections.stretches import Stretches
 from sameshelf.sections.tallies import Tallies
-from sameshelf.sections.text.lines import split_lines
-from sameshelf.sections.text.main_text import holder_candidates, main_text
+from sameshelf.sections.text.main_text import PageText, holder_candidates, main_texts
 from sameshelf.sections.text.site_template import repeatable_lines
 
 PROPOSALS_FOR_A_LABEL = 3
@@ -25,11 +25,13 @@ def find_sections(page: Page) -> list[Section]:
     return sections_of(tallies, landmarks(tallies), load_models())
 
 
-def sections_of(
-    tallies: Tallies, declared: dict[Label, list[int]], models: Models, cache: FeatureCache | None = None
-) -> list[Section]:
-    scored = score_elements(tallies, models, declared, cache)
-    return choose_sections(Stretches(tallies, scored, declared), scored, models)
+def sections_of(tallies: Tallies, declared: dict[Label, list[int]], models: Models) -> list[Section]:
+    return _sections_of_each([Candidates(tallies, declared)], models)[0]
+
+
+def _sections_of_each(pages: Sequence[Candidates], models: Models) -> list[list[Section]]:
+    scored = zip(pages, score_candidates(pages, models), strict=True)
+    return choose_sections([Stretches(page.tallies, own, page.declared) for page, own in scored], models)
 
 
 class SplitPage(NamedTuple):
@@ -41,12 +43,21 @@ class SplitPage(NamedTuple):
 
 
 def split_page(page: Page, models: Models | None = None) -> SplitPage:
-    tallies, models = Tallies(page), models or load_models()
-    cache = FeatureCache(tallies, holder_candidates(tallies))
-    sections = sections_of(tallies, landmarks(tallies), models, cache)
-    lines = split_lines(tallies, sections)
-    text = main_text(tallies, lines, sections, models, cache)
-    return SplitPage(sections, text, repeatable_lines(lines, tallies.claims.description))
+    return split_pages([page], models)[0]
+
+
+def split_pages(pages: Sequence[Page], models: Models | None = None) -> list[SplitPage]:
+    """Each page comes out as it would alone. A step is taken for all in turn, while its code is in the cache."""
+    tallied, models = list(map(Tallies, pages)), models or load_models()
+    caches = list(map(FeatureCache, tallied))
+    for tallies, cache in zip(tallied, caches, strict=True):
+        cache.expect(holder_candidates(tallies))
+    sections = _sections_of_each(list(map(Candidates, tallied, map(landmarks, tallied), caches)), models)
+    texts = list(map(PageText, tallied, sections, caches))
+    return [
+        SplitPage(page.sections, text, repeatable_lines(page.lines, page.tallies.claims.description))
+        for page, text in zip(texts, main_texts(texts, models), strict=True)
+    ]
 
 
 def propose_regions(page: Page) -> list[int]:
@@ -59,5 +70,5 @@ def propose_regions(page: Page) -> list[int]:
         for candidates in scored.values()
         for element, _ in candidates.best_first(LEAST_PROPOSAL_SCORE)[:PROPOSALS_FOR_A_LABEL]
     }
-    chosen = choose_sections(Stretches(tallies, scored, declared), scored, models)
+    [chosen] = choose_sections([Stretches(tallies, scored, declared)], models)
     return sorted(rivals | {section.element for section in chosen})

@@ -32,7 +32,7 @@ class Stretches:
     """
 
     def __init__(self, tallies: Tallies, scored: dict[Label, Scored], declared: dict[Label, list[int]]) -> None:
-        self.tallies = tallies
+        self.tallies, self.scored = tallies, scored
         self.rivals: dict[Label, Scored] = {}
         # A row for each region, filled up with the root.
         elements = np.zeros((len(REGIONS), 2 * MOST_RIVALS), np.intp)

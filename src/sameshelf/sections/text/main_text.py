@@ -1,16 +1,17 @@
 """The text that a page is there to show, without its boilerplate."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sameshelf.sections.candidate_elements import HOLDER_KINDS
 from sameshelf.sections.features import FeatureCache, Features, as_features
-from sameshelf.sections.model import Models, Scores
+from sameshelf.sections.model import Models, Scores, chances_by_page
 from sameshelf.sections.section import Section
 from sameshelf.sections.tallies import KIND, Elements, Tallies, unpacked
-from sameshelf.sections.text.lines import Holders, Lines, line_features
+from sameshelf.sections.text.lines import Holders, Lines, line_features, split_lines
 from sameshelf.sections.text.position import position_features
 from sameshelf.sections.text.product_text import sure_lines
 
@@ -24,19 +25,27 @@ MARKED_TAGS = ("header", "nav", "footer", "main")
 STRAY_SPACE = re.compile(r" (?:(?=[,.;:!?](?: |$)|[)\]])|(?<=[(\[] ))")
 
 
-def main_text(
-    tallies: Tallies, lines: Lines, sections: list[Section], models: Models, cache: FeatureCache | None = None
-) -> str:
+class PageText:
+    """A page's lines and the elements that may hold its main text, with what is known of both before any model."""
+
+    def __init__(self, tallies: Tallies, sections: list[Section], cache: FeatureCache) -> None:
+        self.tallies, self.sections, self.lines = tallies, sections, split_lines(tallies, sections)
+        self.holders = holder_candidates(tallies)
+        of_holders, self.positions = position_columns(tallies, self.holders, self.lines)
+        self.holder_features = holder_features(tallies, self.holders, sections, of_holders, cache)
+
+
+def main_texts(pages: Sequence[PageText], models: Models) -> list[str]:
     """One line for each paragraph, heading, cell or item."""
-    if not lines.texts:
-        return ""
-    elements = holder_candidates(tallies)
-    of_holders, of_lines = position_columns(tallies, elements, lines)
-    features = holder_features(tallies, elements, sections, of_holders, cache)
-    holders = Holders(elements, models["overlap"].chances(features), models["purity"].chances(features))
-    return chosen_text(
-        tallies, lines, models["line"].chances(line_features(tallies, lines, holders, sections, of_lines))
-    )
+    read = [page for page in pages if page.lines.texts]
+    of_holders = [page.holder_features for page in read]
+    overlaps, purities = (chances_by_page(models[name], of_holders) for name in ("overlap", "purity"))
+    of_lines = [
+        line_features(page.tallies, page.lines, Holders(page.holders, overlap, purity), page.sections, page.positions)
+        for page, overlap, purity in zip(read, overlaps, purities, strict=True)
+    ]
+    chances = dict(zip(read, chances_by_page(models["line"], of_lines), strict=True))
+    return [chosen_text(page.tallies, page.lines, chances[page]) if page in chances else "" for page in pages]
 
 
 def position_columns(tallies: Tallies, holders: Elements, lines: Lines) -> tuple[Features, Features]:
