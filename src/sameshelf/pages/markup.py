@@ -30,7 +30,7 @@ class Markup:
         """Where each tag or comment starts and ends, inside its brackets."""
         starts = (self._bytes == OPENING).nonzero()[0] + 1
         is_end = self._bytes == CLOSING
-        for start, end in self._comments(starts[self._bytes[starts] == BANG].tolist()):
+        for start, end in self._comments(starts[self.bytes_at(starts) == BANG].tolist()):
             is_end[start:end] = False
         ends = is_end.nonzero()[0]
         # A "<" may also stand in a comment or a name.
@@ -41,6 +41,9 @@ class Markup:
     def has_print(self, starts: Places, ends: Places) -> NDArray[np.bool_]:
         """Whether there is more than spaces and control characters in each range. None may be empty or last."""
         return np.asarray(np.maximum.reduceat(self._bytes, np.column_stack([starts, ends]).ravel())[::2] > SPACE)
+
+    def bytes_at(self, places: Places) -> NDArray[np.uint8]:
+        return self._bytes.take(places)
 
     def names_at(self, starts: Places) -> tuple[list[str], Places]:
         """The distinct names that start at these places, and which of them each place has."""

@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from sameshelf.pages import limits
 from sameshelf.pages.address import declared_address
 from sameshelf.pages.document import Document
-from sameshelf.pages.markup import Markup
+from sameshelf.pages.markup import BANG, SLASH, UNKNOWN, Markup
 from sameshelf.pages.page import Page
 from sameshelf.pages.start_tags import StartTags, unescape
 
@@ -23,9 +23,6 @@ SET_ASIDE = frozenset({"script", *SHOWN_AS_WRITTEN})
 EMPTIED = "script, xmp, plaintext, style, template, svg, iframe, noembed, noframes"
 
 TOKEN_BITS = (1 << 32) - 1
-
-# What a piece of markup does to the tree.
-NOTHING, OPENS, STANDS_ALONE, CLOSES = range(4)
 
 
 def parse_page(document: Document) -> Page:
@@ -77,10 +74,13 @@ def _read_serialised(document: Document, html: str, set_aside: list[str]) -> Pag
     """A token is a piece of markup with the text that follows it."""
     markup = Markup(html)
     firsts, lasts = markup.pieces()
-    names, name_of = markup.names_at(firsts)
-    effects = np.frombuffer(bytes(map(_effect, names)), np.uint8)[name_of]
-    is_opening, is_closing = effects == OPENS, effects == CLOSES
-    is_start = is_opening | (effects == STANDS_ALONE)
+    initials = markup.bytes_at(firsts)
+    is_tag, is_end_tag = (initials != BANG) & (initials != UNKNOWN), initials == SLASH
+    # A comment has no name, and borrows the root's.
+    names, name_of = markup.names_at(np.where(is_tag, firsts + is_end_tag, firsts[0]))
+    has_end = np.array([name not in limits.VOID_TAGS for name in names]).take(name_of)
+    is_start = is_tag & ~is_end_tag
+    is_opening, is_closing = is_start & has_end, is_end_tag & has_end
     starts = is_start.nonzero()[0]
     start_tags = StartTags(markup, firsts[starts], lasts[starts], names, name_of[starts])
 
@@ -98,13 +98,13 @@ def _read_serialised(document: Document, html: str, set_aside: list[str]) -> Pag
             scripts[element], following[place] = following[place], ""
     is_text = bytes(map(bool, map(str.lstrip, following)))
     texts, text_tokens = list(compress(following, is_text)), filled[np.frombuffer(is_text, bool)]
-    has_text = np.zeros(len(effects), bool)
+    has_text = np.zeros(len(firsts), bool)
     has_text[text_tokens] = True
 
     levels = (is_opening.astype(np.intp) - is_closing).cumsum()
     # Ordered by level and then by place, the n-th closing token ends the element of the n-th opening one,
     # and the element around a token is the last one opened before it on its level.
-    keys = (levels + is_closing) << 32 | np.arange(len(effects))
+    keys = (levels + is_closing) << 32 | np.arange(len(firsts))
     opening, closing = np.sort(keys[is_opening]), np.sort(keys[is_closing])
     elements_through, texts_before = is_start.cumsum(), has_text.cumsum() - has_text
     opened = elements_through[opening & TOKEN_BITS] - 1
@@ -127,9 +127,3 @@ def _read_serialised(document: Document, html: str, set_aside: list[str]) -> Pag
         text_end=texts_before[last_token].astype(np.int32),
         scripts=scripts,
     )
-
-
-def _effect(name: str) -> int:
-    if name[0] not in "/!?":
-        return STANDS_ALONE if name in limits.VOID_TAGS else OPENS
-    return CLOSES if name[0] == "/" and name[1:] not in limits.VOID_TAGS else NOTHING

@@ -85,13 +85,13 @@ class SectionRun:
         with tempfile.TemporaryFile() as waiting:
             lengths = []
             for results in self._split(executor, advance):
-                for site, keys in results.select("site", "line_keys").iter_rows():
+                for site, keys in results["site", "line_keys"].iter_rows():
                     templates[site].add_page(keys)
-                lengths.append(waiting.write(results.select(*PAGE_SCHEMA, "site").write_ipc_stream(None).getbuffer()))
+                lengths.append(waiting.write(results[[*PAGE_SCHEMA, "site"]].write_ipc_stream(None).getbuffer()))
             waiting.seek(0)
             for length in lengths:
                 pages = pl.read_ipc_stream(waiting.read(length))
-                texts = [templates[site].removed_from(text) for site, text in pages.select("site", "main_text").rows()]
+                texts = [templates[site].removed_from(text) for site, text in pages["site", "main_text"].rows()]
                 yield pages.with_columns(main_text=pl.Series(texts, dtype=pl.String)).select(PAGE_SCHEMA.names())
         if not self.done:
             raise InputError("; ".join(describe_problems(self.problems, most=3)) or "the input holds no page")
@@ -160,7 +160,7 @@ def _split_pages(settings: SectionSettings, pages: list[ShopPage]) -> pl.DataFra
             _split_together(settings, waiting)
             waiting.clear()
     _split_together(settings, waiting)
-    return pl.DataFrame({name: [row.get(name) for row in rows] for name in RESULT_SCHEMA}, RESULT_SCHEMA)
+    return pl.from_dicts(rows, RESULT_SCHEMA)
 
 
 def _is_full(batch: list[_Read]) -> bool:

@@ -1,6 +1,8 @@
 """One pass over a page, after which any count inside, before or after an element is a subtraction."""
 
+from collections import defaultdict
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,6 +82,7 @@ class Tallies:
         self.parent = np.maximum(page.parent, 0).astype(np.intp)
         self.end = page.end.astype(np.intp)
         self.first_text, self.end_text = page.text_start.astype(np.intp), page.text_end.astype(np.intp)
+        self._counted: dict[str, NDArray[np.int32]] = {}
         self.kinds = _kinds(page)
         self.names, self.classes = _names(page)
         self.names &= ~np.uint64(ignored_names)
@@ -93,7 +96,7 @@ class Tallies:
         self.name_sums = running_sums(unpacked(self.names, len(NAMES)))
         self.inputs = self.inside(IS_INPUT[self.kinds])
         # What a reader can see of an element: its texts, images and inputs.
-        self.parts = self.in_text("texts") + self.inputs + self.inside(self.kinds == KIND["image"])
+        self.parts = self.in_text("texts") + self.inputs + self.count("image")
         self._fold_wrappers()
 
     @cached_property
@@ -119,26 +122,34 @@ class Tallies:
     def inside(self, values: NDArray[np.generic]) -> NDArray[np.int32]:
         """For each element, the sum of these values over itself and its descendants."""
         sums = running_sums(values)
-        return np.asarray(sums[self.end] - sums[:-1])
+        return np.asarray(sums.take(self.end, axis=0) - sums[:-1])
 
     def in_text(self, column: str) -> NDArray[np.int32]:
         sums = self.text_sums[:, TEXT[column]]
-        return np.asarray(sums[self.end_text] - sums[self.first_text])
+        return np.asarray(sums.take(self.end_text) - sums.take(self.first_text))
 
     def count(self, kind: str) -> NDArray[np.int32]:
-        sums = self.kind_sums[:, KIND[kind]]
-        return np.asarray(sums[self.end] - sums[:-1])
+        if kind not in self._counted:
+            self._counted[kind] = self.inside(self.kinds == KIND[kind])
+        return self._counted[kind]
 
     def named(self, *names: str) -> NDArray[np.bool_]:
         """For each element, whether it or a wrapper that adds nothing to it has one of these names."""
         return np.asarray(self.stack_names & np.uint64(mask(*names)) != 0)
 
     def inherited(self, bits: Bits) -> Bits:
-        """Each element's bits with those of all its ancestors. Every round doubles the reach."""
-        above = self.parent
-        for _ in range(int(self.page.depth.max()).bit_length()):
-            bits, above = bits | bits[above], above[above]
+        """Each element's bits with those of all its ancestors."""
+        for above in self.leaps:
+            bits = bits | bits.take(above)
         return bits
+
+    @cached_property
+    def leaps(self) -> list[Elements]:
+        """Each element's ancestors 1, 2, 4 and so on levels up, until together they reach the root."""
+        leaps = [self.parent]
+        for _ in range(int(self.page.depth.max()).bit_length() - 1):
+            leaps.append(leaps[-1].take(leaps[-1]))
+        return leaps
 
     def _text_counts(self) -> NDArray[np.intp]:
         page, owner = self.page, self.page.text_owner
@@ -150,7 +161,7 @@ class Tallies:
             return np.asarray(around & np.uint64(sum(1 << KIND[kind] for kind in kinds)) != 0)
 
         read = ~within("unread")
-        cues = cues * read[:, None]
+        cues[~read] = 0
         written = cues[:, :WORD_CUES].sum(axis=1)
         in_option, in_link = within("option"), within("link")
         words = written * ~in_option
@@ -201,9 +212,9 @@ def _kinds(page: Page) -> NDArray[np.uint8]:
 
 def _names(page: Page) -> tuple[Bits, Elements]:
     """Each element's name bits, and a number that it shares with the elements of the same class attribute."""
-    tags, numbers = page.start_tags, {"": 0}
+    tags, numbers = page.start_tags, defaultdict(count(1).__next__, {"": 0})
     classes, (elements, written) = np.zeros(len(page), np.intp), tags.values("class")
-    classes[elements] = [numbers.setdefault(value, len(numbers)) for value in written]
+    classes[np.fromiter(elements, np.intp)] = np.fromiter(map(numbers.__getitem__, written), np.intp)
     (identified, ids), (tested, test_ids) = tags.values("id"), tags.values("data-testid")
     is_named = np.array(["-" in tag or tag == "select" for tag in tags.names])
     named = is_named[tags.name_of].nonzero()[0].tolist()

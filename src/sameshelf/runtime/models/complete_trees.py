@@ -14,7 +14,7 @@ Array = NDArray[Any]
 # A leaf's number must fit in a byte.
 GREATEST_DEPTH = 8
 # More at once would outgrow the processor's cache.
-EXAMPLES_AT_ONCE = 512
+EXAMPLES_AT_ONCE = 1024
 
 
 class _Tests(NamedTuple):
@@ -44,7 +44,8 @@ class CompleteTrees:
         for start in range(0, table.shape[1], EXAMPLES_AT_ONCE):
             part = slice(start, start + EXAMPLES_AT_ONCE)
             reached = self._leaves_reached(self._answers(np.ascontiguousarray(table[:, part])))
-            values = self.leaves.take(reached + self._first_leaves)
+            reached += self._first_leaves
+            values = self.leaves.take(reached)
             np.add.reduce(values.reshape(-1, self.output_count, values.shape[1]), out=sums[:, part])
         return sums
 
@@ -83,16 +84,15 @@ class CompleteTrees:
         return np.asarray((tested >= tests.thresholds[:, None]) | np.isnan(tested) & tests.unknown_goes_right[:, None])
 
     def _leaves_reached(self, answers: Array) -> Array:
-        """Works up from the last level, keeping the leaf that each node leads to."""
-        turns = answers.view(np.uint8).take(self._tests.of_nodes, axis=0)
-        width = self.leaves.shape[1] // 2
-        reached = turns[width - 1 :]
-        reached *= np.uint8(width)
-        while width := width // 2:
-            first, second = reached[:width], reached[width:]
-            second -= first
-            second += np.uint8(width)
-            second *= turns[width - 1 : 2 * width - 1]
-            first += second
-            reached = first
-        return np.asarray(reached[0])
+        """With a bit for each example. The root's turn chooses one of its two subtrees, which is then the tree."""
+        turns = np.packbits(answers, axis=1).take(self._tests.of_nodes, axis=0)
+        path = [turns[0]]
+        while len(turns) > 1:
+            left, right = turns[1::2], turns[2::2]
+            turns = left ^ (left ^ right) & turns[0]
+            path.append(turns[0])
+        reached, *earlier = np.unpackbits(np.array(path[::-1]), axis=2, count=answers.shape[1])
+        for turn in earlier:
+            reached += reached
+            reached += turn
+        return np.asarray(reached, np.intp)

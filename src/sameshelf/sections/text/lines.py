@@ -104,11 +104,16 @@ def line_features(
     )
 
 
-def _covered(tallies: Tallies, lines: Lines, elements: list[int]) -> NDArray[np.bool_]:
-    if not elements:
-        return np.zeros(len(lines.starts), bool)
-    opened = np.searchsorted(np.sort(tallies.first_text[elements]), lines.starts, "right")
-    return np.asarray(opened > np.searchsorted(np.sort(tallies.end_text[elements]), lines.starts, "right"))
+def _covered(tallies: Tallies, lines: Lines, groups: list[list[int]]) -> NDArray[np.bool_]:
+    """For each line and each group, whether the line starts in one of its elements."""
+    elements = np.array([element for group in groups for element in group], np.intp)
+    width = len(lines.starts) + 1
+    rows = np.repeat(np.arange(len(groups)) * width, list(map(len, groups)))
+    opened, closed = (
+        np.bincount(rows + lines.starts.searchsorted(texts[elements]), minlength=len(groups) * width)
+        for texts in (tallies.first_text, tallies.end_text)
+    )
+    return np.asarray((opened - closed).cumsum().reshape(-1, width)[:, :-1].T > 0)
 
 
 def _place(tallies: Tallies, lines: Lines, sections: list[Section]) -> list[NDArray[np.generic]]:
@@ -123,7 +128,7 @@ def _place(tallies: Tallies, lines: Lines, sections: list[Section]) -> list[NDAr
     totals += [*tallies.name_sums[-1, [NAMES.index(name) for name in ("product", "post", "comment", "filter")]]]
     totals.append(tallies.kind_sums[-1, KIND["article"]])
     return [
-        *(_covered(tallies, lines, elements) for elements in regions),
+        _covered(tallies, lines, regions),
         share(before, sums[-1, PROFILE[:3]]),
         level(np.maximum(np.column_stack([past_headline + 1, -past_headline]), 0)),
         np.broadcast_to(level(np.array(totals)), (len(before), len(totals))),

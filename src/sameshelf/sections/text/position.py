@@ -77,6 +77,6 @@ def _items(tallies: Tallies, elements: Elements) -> list[NDArray[np.generic]]:
 def nearest_marked(tallies: Tallies, marked: NDArray[np.bool_]) -> Elements:
     """For each element, itself or its nearest marked ancestor, or else the root. Every round doubles the reach."""
     nearest = np.where(marked, np.arange(len(marked)), tallies.parent)
-    for _ in range(int(tallies.page.depth.max()).bit_length()):
-        nearest = nearest[nearest]
+    for _ in tallies.leaps:
+        nearest = nearest.take(nearest)
     return nearest
