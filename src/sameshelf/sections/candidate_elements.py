@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sameshelf.sections.names import NAMES
+from sameshelf.sections.names import mask
 from sameshelf.sections.section import Label
 from sameshelf.sections.tallies import KIND, TEXT, Tallies
 
@@ -12,7 +12,7 @@ HOLDER_KINDS = sum(1 << KIND[kind] for kind in ("box", "list", "table", "cell", 
 TEXT_KINDS = sum(1 << KIND[kind] for kind in ("paragraph", "h1", "h2", "inline"))
 # In words. On a short page, the other sections can outweigh the content many times.
 NEAR_AN_END = 150
-CONTROL_NAMES = [NAMES.index("filter"), NAMES.index("sort")]
+CONTROL_NAMES = np.uint64(mask("filter", "sort"))
 
 
 def plausible(tallies: Tallies) -> dict[Label, NDArray[np.bool_]]:
@@ -31,8 +31,7 @@ def plausible(tallies: Tallies) -> dict[Label, NDArray[np.bool_]]:
     is_first, is_last = before < NEAR_AN_END / 10, after < NEAR_AN_END / 10
     at_start = (before <= np.maximum(8 * words, 40)) | tallies.named("page header")
     at_end = (after <= np.maximum(8 * words, 40)) | tallies.named("page footer")
-    sums = tallies.name_sums[:, CONTROL_NAMES].sum(axis=1)
-    sorts = (sums[tallies.end] > sums[:-1]) | (tallies.in_text("sort") + tallies.in_text("filter") > 0)
+    sorts = tallies.inside(tallies.names & CONTROL_NAMES != 0) + tallies.in_text("sort") + tallies.in_text("filter") > 0
     chooses = (tallies.count("select") > 0) | (tallies.count("tick") > 2) | (tallies.in_text("order") > 2)
     fillable = tallies.inputs > tallies.count("button")
     submits = (tallies.inputs > 0) & (tallies.count("hidden field") > 0)

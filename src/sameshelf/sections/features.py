@@ -94,11 +94,12 @@ def element_features(tallies: Tallies, elements: Elements) -> Features:
 
 def _markup_counts(tallies: Tallies, elements: Elements) -> list[NDArray[np.generic]]:
     blocks: list[NDArray[np.generic]] = []
+    places = np.concatenate([elements, tallies.end[elements], tallies.end[:1]])
     for sums, inside, elsewhere in (
-        (tallies.name_sums, NAMES_INSIDE, NAMES_ELSEWHERE),
-        (tallies.kind_sums, list(range(len(KINDS))), KINDS_ELSEWHERE),
+        (tallies.names_before(places), NAMES_INSIDE, NAMES_ELSEWHERE),
+        (tallies.kinds_before(places), list(range(len(KINDS))), KINDS_ELSEWHERE),
     ):
-        before, through = sums[elements], sums[tallies.end[elements]]
+        before, through = sums[: len(elements)], sums[len(elements) : -1]
         within = through - before
         blocks += [level(within[:, inside]), level(before[:, elsewhere]), level((sums[-1] - through)[:, elsewhere])]
         blocks.append(share(within[:, elsewhere], sums[-1, elsewhere]))

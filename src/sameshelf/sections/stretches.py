@@ -10,7 +10,7 @@ from sameshelf.sections.features import Features, as_features, level, name_colum
 from sameshelf.sections.label_scores import Scored
 from sameshelf.sections.names import NAMES
 from sameshelf.sections.section import REGIONS, Label
-from sameshelf.sections.tallies import KIND, KINDS, TEXT, Elements, Tallies, unpacked
+from sameshelf.sections.tallies import KIND, KINDS, TEXT, Elements, Tallies, running_sums, unpacked
 
 Places = NDArray[np.int32]
 
@@ -33,6 +33,7 @@ class Stretches:
 
     def __init__(self, tallies: Tallies, scored: dict[Label, Scored], declared: dict[Label, list[int]]) -> None:
         self.tallies, self.scored = tallies, scored
+        self._pictures = running_sums(tallies.kinds == KIND["image"])
         self.rivals: dict[Label, Scored] = {}
         # A row for each region, filled up with the root.
         elements = np.zeros((len(REGIONS), 2 * MOST_RIVALS), np.intp)
@@ -57,8 +58,8 @@ class Stretches:
 
     def extents(self, elements: Elements) -> tuple[Places, Places]:
         """Where each element starts, and where it stops."""
-        tallies = self.tallies
-        words, pictures = tallies.text_sums[:, TEXT["words"]], tallies.kind_sums[:, KIND["image"]]
+        tallies, pictures = self.tallies, self._pictures
+        words = tallies.text_sums[:, TEXT["words"]]
         starts = words[tallies.first_text[elements]] + pictures[elements]
         return starts, words[tallies.end_text[elements]] + pictures[tallies.end[elements]]
 

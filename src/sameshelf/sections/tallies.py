@@ -75,7 +75,7 @@ IS_INPUT = kind_table(*INPUT_KINDS)
 
 
 class Tallies:
-    """Row `i` of each `_sums` table counts what comes before element or text `i`. `ignored_names` are never seen."""
+    """Row `i` of `text_sums` counts what comes before text `i`. `ignored_names` are never seen."""
 
     def __init__(self, page: Page, ignored_names: int = 0) -> None:
         self.page = page
@@ -92,8 +92,6 @@ class Tallies:
         self.page_words = max(int(self.words[0]), 1)
         is_wrapper = self.words > WRAPPER_SHARE * self.page_words
         self.names_around = self.inherited(np.where(is_wrapper, self.names & np.uint64(NAMES_OF_WRAPPERS), self.names))
-        self.kind_sums = running_sums(self.kinds[:, None] == np.arange(len(KINDS), dtype=np.uint8))
-        self.name_sums = running_sums(unpacked(self.names, len(NAMES)))
         self.inputs = self.inside(IS_INPUT[self.kinds])
         # What a reader can see of an element: its texts, images and inputs.
         self.parts = self.in_text("texts") + self.inputs + self.count("image")
@@ -126,12 +124,31 @@ class Tallies:
 
     def in_text(self, column: str) -> NDArray[np.int32]:
         sums = self.text_sums[:, TEXT[column]]
-        return np.asarray(sums.take(self.end_text) - sums.take(self.first_text))
+        return np.asarray(sums[self.end_text] - sums[self.first_text])
 
     def count(self, kind: str) -> NDArray[np.int32]:
         if kind not in self._counted:
             self._counted[kind] = self.inside(self.kinds == KIND[kind])
         return self._counted[kind]
+
+    def kinds_before(self, places: Elements) -> NDArray[np.int32]:
+        """A row for each place in document order, with how many elements of each kind come before it."""
+        is_cut = np.zeros(len(self.page) + 1, bool)
+        is_cut[places] = True
+        part = is_cut.cumsum()
+        counts = np.bincount(part[:-1] * len(KINDS) + self.kinds, minlength=(part[-1] + 1) * len(KINDS))
+        return running_sums(counts.reshape(-1, len(KINDS))).take(part[places], axis=0)
+
+    def names_before(self, places: Elements) -> NDArray[np.int32]:
+        """Likewise for each name."""
+        named, sums = self._name_sums
+        return sums.take(named.searchsorted(places), axis=0)
+
+    @cached_property
+    def _name_sums(self) -> tuple[Elements, NDArray[np.int32]]:
+        """Over the elements that have a name, which most have not."""
+        named = self.names.nonzero()[0]
+        return named, running_sums(unpacked(self.names[named], len(NAMES)))
 
     def named(self, *names: str) -> NDArray[np.bool_]:
         """For each element, whether it or a wrapper that adds nothing to it has one of these names."""

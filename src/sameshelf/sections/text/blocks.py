@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sameshelf.sections.features import level, share
-from sameshelf.sections.tallies import KIND, TEXT, Tallies
+from sameshelf.sections.tallies import TEXT, Tallies
 from sameshelf.sections.text.position import nearest_marked
 
 MOST_WORDS_IN_SMALL_BLOCK = 120
@@ -12,7 +12,7 @@ HEADING_TOPICS = [TEXT[cue] for cue in ("review", "related", "details", "questio
 CUES = HEADING_TOPICS + [
     TEXT[cue] for cue in ("question", "first person", "money", "month", "talk", "legal", "cart", "colon", "number")
 ]
-MARKUP = [KIND[kind] for kind in ("image", "link", "button")]
+MARKUP = ("image", "link", "button")
 
 
 def block_features(tallies: Tallies, elements: NDArray[np.int32], headline: int) -> list[NDArray[np.generic]]:
@@ -24,7 +24,7 @@ def block_features(tallies: Tallies, elements: NDArray[np.int32], headline: int)
     blocks, places = np.unique(around, return_inverse=True)
     sums, first = tallies.text_sums, tallies.first_text[blocks]
     text, size = sums[tallies.end_text[blocks]] - sums[first], words[blocks, None]
-    markup = (tallies.kind_sums[tallies.end[blocks]] - tallies.kind_sums[blocks])[:, MARKUP]
+    markup = np.array([tallies.count(kind)[blocks] for kind in MARKUP]).T
     heading = (sums[first + 1] > sums[first])[:, HEADING_TOPICS]
     densities = share(np.hstack([8 * text[:, CUES], text[:, [TEXT["link words"]]]]), size)
     return list(np.hstack([densities, level(np.hstack([size, markup])), heading])[places].reshape(2, len(elements), -1))

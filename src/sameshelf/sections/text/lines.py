@@ -25,6 +25,7 @@ TOPICS = [TEXT[cue] for cue in ("review", "related", "details", "questions", "de
 VOICES = [TEXT[cue] for cue in ("first person", "personal", "review", "delivery", "title")]
 PASSED = [TEXT[cue] for cue in ("prose words", "money", "review", "first person", "cart")]
 PASSED_NAMES = [NAMES.index(name) for name in ("review", "related", "comment", "description")]
+PAGE_NAMES = [NAMES.index(name) for name in ("product", "post", "comment", "filter")]
 SHORTEST_QUOTE, LONGEST_QUOTE, MOST_QUOTES = 5, 30, 400
 
 
@@ -125,8 +126,7 @@ def _place(tallies: Tallies, lines: Lines, sections: list[Section]) -> list[NDAr
     headlines = [element for element in page.with_tag("h1") if tallies.words[element]]
     past_headline = before[:, 0] - (sums[tallies.first_text[headlines[0]], PROFILE[0]] if headlines else 0)
     totals = [*sums[-1, PROFILE], sums[-1, TEXT["talk"]], len(headlines), len(page.with_tag("main"))]
-    totals += [*tallies.name_sums[-1, [NAMES.index(name) for name in ("product", "post", "comment", "filter")]]]
-    totals.append(tallies.kind_sums[-1, KIND["article"]])
+    totals += [*tallies.names_before(tallies.end[:1])[0, PAGE_NAMES], len(page.with_tag("article"))]
     return [
         _covered(tallies, lines, regions),
         share(before, sums[-1, PROFILE[:3]]),
