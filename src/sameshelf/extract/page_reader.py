@@ -41,8 +41,15 @@ BARCODE = re.compile(r"[0-9]{12,14}")
 def draft_of(evidence: Evidence, selected: Fields | None = None, *, listings: bool = False) -> Draft:
     """`selected` holds the values that the user's selectors found. With `listings`, a listing's tiles are read."""
     selected = selected or {}
-    if not selected and is_plain_article(evidence):
-        return Draft("article")
+    return quick_draft(evidence, selected) or full_draft(evidence, selected, listings=listings)
+
+
+def quick_draft(evidence: Evidence, selected: Fields) -> Draft | None:
+    """The draft of a page that needs no sections."""
+    return Draft("article") if not selected and is_plain_article(evidence) else None
+
+
+def full_draft(evidence: Evidence, selected: Fields, *, listings: bool) -> Draft:
     draft = Draft(kind_of(evidence), {"title": title_claims(evidence, selected)})
     if selected.get("price", DECLARED)[:2] != DECLARED and draft.kind in ("article", "other"):
         draft.kind = "product"

@@ -5,17 +5,15 @@ import tempfile
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import polars as pl
 
 from sameshelf.errors import InputError, SameshelfError
-from sameshelf.files import MEGABYTE, written_whole
+from sameshelf.files import written_whole
 from sameshelf.offers.schema import PROBLEM_SCHEMA, frame_from_rows
 from sameshelf.pages.address import shop_of_address
 from sameshelf.pages.document import Document
@@ -23,6 +21,7 @@ from sameshelf.pages.page import Page
 from sameshelf.pages.parse import checked_markup, parse_page
 from sameshelf.pages.selectors import selectors_for
 from sameshelf.pages.style_sheets import with_saved_sheets
+from sameshelf.pipeline.reading.page_batches import PageJob, run_jobs
 from sameshelf.pipeline.reading.problems import describe_problems, require_no_problems
 from sameshelf.runtime.executors.base import Executor
 from sameshelf.sections.parser import SplitPage, propose_regions, split_page, split_pages
@@ -48,8 +47,6 @@ RESULT_SCHEMA = pl.Schema(
     }
 )
 PAGES_IN_A_TASK = 16
-# Pages are split together, but large ones do not wait for more.
-BYTES_IN_A_BATCH, ELEMENTS_IN_A_BATCH = 8 * MEGABYTE, 30_000
 PICTURE_NAME_BYTES = 160
 
 
@@ -139,60 +136,29 @@ def page_record(page: Page, sections: list[Section], main_text: str) -> dict[str
     return {"source": page.source, "main_text": main_text, "sections": listed}
 
 
-class _Read(NamedTuple):
-    """A page that waits to be split, and the `row` that its results go to."""
-
-    row: dict[str, Any]
-    stored: ShopPage
-    document: Document
-    page: Page
-    photo: "Photograph | None"
-
-
 def _split_pages(settings: SectionSettings, pages: list[ShopPage]) -> pl.DataFrame:
-    rows: list[dict[str, Any]] = [{"source": stored.page.source} for stored in pages]
-    waiting: list[_Read] = []
-    for row, stored in zip(rows, pages, strict=True):
-        with _fault_noted_in(row):
-            document = stored.page.load()
-            waiting.append(_Read(row, stored, document, *_read(settings, document)))
-        if settings.render or _is_full(waiting):
-            _split_together(settings, waiting)
-            waiting.clear()
-    _split_together(settings, waiting)
-    return pl.from_dicts(rows, RESULT_SCHEMA)
+    return pl.from_dicts(run_jobs([_row(settings, page) for page in pages], split_pages), RESULT_SCHEMA)
 
 
-def _is_full(batch: list[_Read]) -> bool:
-    size, elements = sum(len(read.document.body) for read in batch), sum(len(read.page) for read in batch)
-    return size >= BYTES_IN_A_BATCH or elements >= ELEMENTS_IN_A_BATCH
-
-
-@contextmanager
-def _fault_noted_in(row: dict[str, Any]) -> Iterator[None]:
+def _row(settings: SectionSettings, page: ShopPage) -> PageJob[SplitPage, dict[str, Any]]:
+    stored = page.page
     try:
-        yield
+        row = yield from _split_page(settings, stored.load())
+        return row | {"site": page.given_shop or row["site"] or str(Path(stored.source).parent)}
     except InputError as error:
-        row["fault"] = str(error).removeprefix(f"{row['source']}: ")
+        return {"source": stored.source, "fault": str(error).removeprefix(f"{stored.source}: ")}
     except SameshelfError:
         raise
     except Exception as error:
         # Pages are endlessly odd, and one that trips the parser must not cost the user the rest of the run.
-        row["fault"] = f"could not be split: {error!r}"[:300]
+        return {"source": stored.source, "fault": f"could not be split: {error!r}"[:300]}
 
 
-def _split_together(settings: SectionSettings, batch: list[_Read]) -> None:
-    splits: list[SplitPage] = []
-    # After an error each page is split alone, which shows whose it was.
-    with suppress(Exception):
-        splits = split_pages([read.page for read in batch])
-    for read, split in zip_longest(batch, splits):
-        with _fault_noted_in(read.row):
-            read.row.update(_results(settings, read, split or split_page(read.page)))
-
-
-def _results(settings: SectionSettings, read: _Read, split: SplitPage) -> dict[str, Any]:
-    page, sections = read.page, split.sections
+def _split_page(settings: SectionSettings, document: Document) -> PageJob[SplitPage, dict[str, Any]]:
+    page, photo = _read(settings, document)
+    # A photograph is too large to keep waiting.
+    split = None if photo else (yield document, page)
+    sections, main_text, line_keys = split or split_page(page)
     if settings.classifier is not None:
         from sameshelf.published.teleport.classifier import label_regions
 
@@ -201,10 +167,9 @@ def _results(settings: SectionSettings, read: _Read, split: SplitPage) -> dict[s
         from sameshelf.published.teleport.evaluators import evaluate_sections
 
         sections = evaluate_sections(page, settings.weights)
-    record = page_record(page, sections, split.main_text)
-    site = read.stored.given_shop or shop_of_address(page.url or "") or str(Path(read.stored.page.source).parent)
-    record.update(site=site, line_keys=split.line_keys)
-    return record | _pictures(read.document, read.photo, sections, record["sections"]) if settings.pictures else record
+    record = page_record(page, sections, main_text)
+    record.update(site=shop_of_address(page.url or ""), line_keys=line_keys)
+    return record | _pictures(document, photo, sections, record["sections"]) if settings.pictures else record
 
 
 def _read(settings: SectionSettings, document: Document) -> tuple[Page, "Photograph | None"]:

@@ -21,8 +21,12 @@ LEAST_PROPOSAL_SCORE = 0.1
 
 def find_sections(page: Page) -> list[Section]:
     """The page's sections in document order."""
-    tallies = Tallies(page)
-    return sections_of(tallies, landmarks(tallies), load_models())
+    return find_sections_of_each([page])[0]
+
+
+def find_sections_of_each(pages: Sequence[Page]) -> list[list[Section]]:
+    tallied = list(map(Tallies, pages))
+    return _sections_of_each([Candidates(tallies, landmarks(tallies)) for tallies in tallied], load_models())
 
 
 def sections_of(tallies: Tallies, declared: dict[Label, list[int]], models: Models) -> list[Section]:

@@ -1,9 +1,8 @@
 """The workers' steps: from stored pages to their drafts, or only to their digests."""
 
-import gc
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
@@ -14,12 +13,15 @@ from sameshelf.errors import InputError, SameshelfError
 from sameshelf.extract.draft import SELECTOR, VISIBLE, Draft
 from sameshelf.extract.evidence import Evidence
 from sameshelf.extract.overrides import Selectors, selected_values
-from sameshelf.extract.page_reader import draft_of
+from sameshelf.extract.page_reader import full_draft, quick_draft
 from sameshelf.extract.prices.choice import Expected
 from sameshelf.pages.address import declared_address, shop_of_address
 from sameshelf.pages.document import Document
 from sameshelf.pages.page import Page
 from sameshelf.pages.parse import parse_page
+from sameshelf.pipeline.reading.page_batches import PageJob, run_jobs
+from sameshelf.sections.parser import find_sections, find_sections_of_each
+from sameshelf.sections.section import Section
 from sameshelf.sources.saved_pages import ShopPage
 
 DIGEST_SCHEMA = pl.Schema({"digest": pl.Binary()})
@@ -78,33 +80,19 @@ def digest_pages(settings: DraftSettings, pages: list[ShopPage]) -> pl.DataFrame
 
 
 def draft_pages(settings: DraftSettings, pages: list[tuple[ShopPage, Expected | None]]) -> pl.DataFrame:
-    rows = []
-    for page, expected in pages:
-        with _one_collection():
-            digest, drafted = _draft_page(settings, page, expected)
-        rows.append((digest, *drafted))
-    return pl.DataFrame(rows, DRAFTED_SCHEMA, orient="row")
+    results = run_jobs([_draft_page(settings, page, expected) for page, expected in pages], find_sections_of_each)
+    return pl.DataFrame([(digest, *drafted) for digest, drafted in results], DRAFTED_SCHEMA, orient="row")
 
 
-@contextmanager
-def _one_collection() -> Iterator[None]:
-    """A page is a great many small objects that die together, which the collector would go through again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def _draft_page(settings: DraftSettings, stored: ShopPage, expected: Expected | None) -> tuple[bytes | None, Drafted]:
+def _draft_page(
+    settings: DraftSettings, stored: ShopPage, expected: Expected | None
+) -> PageJob[list[Section], tuple[bytes | None, Drafted]]:
     source, day, digest = stored.page.source, date.today().isoformat(), None
     shop = stored.given_shop or shop_of_address(source) or stored.fallback_shop
     last_days: list[str] = []
     try:
         shop, document, page = load_page(stored, render=settings.render)
-        draft, last_days = _draft(document, page, settings.told(expected, shop))
+        draft, last_days = yield from _draft(document, page, settings.told(expected, shop))
         digest = _digest(settings, stored, document) if settings.wants_digests else None
     except InputError as error:
         draft = Draft("other", fault=str(error).removeprefix(f"{source}: "))
@@ -117,11 +105,14 @@ def _draft_page(settings: DraftSettings, stored: ShopPage, expected: Expected | 
     return digest, Drafted(shop, draft.kind, has_options, draft.to_json(), day, last_days)
 
 
-def _draft(document: Document, page: Page, told: Told) -> tuple[Draft, list[str]]:
+def _draft(document: Document, page: Page, told: Told) -> PageJob[list[Section], tuple[Draft, list[str]]]:
     """With the last days of the sales that were read. Nothing else in a draft depends on the day."""
-    evidence = Evidence(page, told.ignored, told.expected)
+    sections = None
+    evidence = Evidence(page, told.ignored, told.expected, find_sections=lambda page: sections or find_sections(page))
     selected = selected_values(document, told.selectors)
-    draft = draft_of(evidence, selected, listings=told.listings)
+    if not (draft := quick_draft(evidence, selected)):
+        sections = yield document, page
+        draft = full_draft(evidence, selected, listings=told.listings)
     is_priced = any(claim.origin == SELECTOR for claim in draft.claims.get("price", ()))
     draft.unmatched = [name for name in told.selectors if name not in selected or (name == "price" and not is_priced)]
     draft.refresh(document.refreshed or {})
