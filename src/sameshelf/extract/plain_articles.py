@@ -32,8 +32,8 @@ def _own_pieces(view: View) -> dict[int, str]:
     """Outside the whole page's menus, header and footer. Those of a product may hold its price."""
     margins = [element for element in view.elements("nav", "header", "footer") if not view.inside(element, "h1")]
     margins = [element for element in margins if view.tags[element] != "header" or not view.inside(element, "h2")]
-    is_own = ~view.covered(margins) | view.covered(view.elements("main", "article", "section"))
-    pieces = is_own.nonzero()[0].tolist()
+    in_margin, in_content = view.page.texts_in([margins, view.elements("main", "article", "section")])
+    pieces = (~in_margin | in_content).nonzero()[0].tolist()
     return {piece: view.pieces[piece] for piece in pieces if not view.marks[piece] & (flag.UNREAD | flag.CHOICE)}
 
 
@@ -43,7 +43,7 @@ def _signs_of_a_product(evidence: Evidence, own: dict[int, str]) -> Iterator[boo
     yield any(map(has_model_code, [*evidence.names.head_titles, *map(view.text_of, view.elements("h1")[:2])]))
     meanings = {piece: phrase_meanings(text) for piece, text in own.items() if len(text) <= 35}
     yield any("specs" in each for each in meanings.values())
-    yield any(piece in own for piece, _ in buy_controls(view, (p for p, each in meanings.items() if "buy" in each)))
+    yield bool(buy_controls(view, (piece for piece, each in meanings.items() if "buy" in each), own))
     labels = {text.partition(":")[0] for text in own.values()}
     yield any(label_meaning(label) in CODE_LABELS for label in labels if len(label) <= 35)
     yield any(map(PRICE_IN_SCRIPT.search, view.page.scripts.values()))

@@ -1,10 +1,10 @@
 """One parsed document, as flat arrays in document order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,6 +99,14 @@ class Page:
     def text(self, element: int) -> str:
         """All the text inside an element, with single spaces between its pieces."""
         return " ".join(self.spaced_texts[self.text_start[element] : self.text_end[element]])
+
+    def texts_in(self, groups: Sequence[Sequence[int]]) -> NDArray[np.bool_]:
+        """For each group of elements and each text, whether the text lies in one of them."""
+        elements, width = np.fromiter(chain.from_iterable(groups), np.intp), len(self.texts) + 1
+        rows = np.arange(0, len(groups) * width, width).repeat(list(map(len, groups)))
+        opened = np.bincount(rows + self.text_start.take(elements), minlength=len(groups) * width)
+        opened -= np.bincount(rows + self.text_end.take(elements), minlength=len(opened))
+        return opened.cumsum().reshape(-1, width)[:, :-1] > 0
 
     def children(self, element: int) -> Iterator[int]:
         child, end = element + 1, self.end.item(element)

@@ -60,7 +60,9 @@ class StartTags:
 
 def attributes_in(start_tag: str) -> dict[str, str]:
     pairs = ATTRIBUTE.findall(start_tag)
-    return {name: unescape(value) for name, value in pairs} if "&" in start_tag else dict(pairs)
+    if "&" not in start_tag:
+        return dict(pairs)
+    return {name: unescape(value) if "&" in value else value for name, value in pairs}
 
 
 def unescape(text: str) -> str:

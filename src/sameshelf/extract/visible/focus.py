@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from sameshelf.extract.visible import view as flag
@@ -147,7 +147,7 @@ class Focus:
 
     @cached_property
     def buy_controls(self) -> list[tuple[int, int]]:
-        return buy_controls(self.view, self.phrases.get("buy", ()))
+        return buy_controls(self.view, self.phrases.get("buy", ()), range(len(self.view.pieces)))
 
     @cached_property
     def buy_button(self) -> int | None:
@@ -167,8 +167,8 @@ class Focus:
         return found
 
 
-def buy_controls(view: View, saying_buy: Iterable[int]) -> list[tuple[int, int]]:
-    """Where the page offers to buy, as a piece and an element. Old shops do so with a picture."""
+def buy_controls(view: View, saying_buy: Iterable[int], pieces: Container[int]) -> list[tuple[int, int]]:
+    """Where among `pieces` the page offers to buy, as a piece and an element. Old shops do so with a picture."""
     found = {
         (piece, view.owner[piece])
         for piece in saying_buy
@@ -176,11 +176,11 @@ def buy_controls(view: View, saying_buy: Iterable[int]) -> list[tuple[int, int]]
     }
     pictures = [picture for picture in view.elements("img") if view.tags[view.parent[picture]] == "a"]
     for element in (*view.elements("input", "button"), *pictures):
-        attrs = view.attrs[element]
-        if attrs.get("type") == "hidden":
+        piece = min(view.first_piece[element], len(view.pieces) - 1)
+        if piece not in pieces or (attrs := view.attrs[element]).get("type") == "hidden":
             continue
         label = attrs.get("value") or attrs.get("alt") or attrs.get("title") or ""
         is_named = view.tags[element] != "img" and "buy" in view.hints(element) | name_hints(attrs.get("name", ""))
         if is_named or (len(label) <= 30 and "buy" in phrase_meanings(label)):
-            found.add((min(view.first_piece[element], len(view.pieces) - 1), element))
-    return sorted(control for control in found if control[0] >= 0)
+            found.add((piece, element))
+    return sorted(found)

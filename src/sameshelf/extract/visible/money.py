@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from sameshelf.extract.product import SMALLEST_AMOUNT
 from sameshelf.offers.currencies import CURRENCY_SIGN
@@ -12,7 +12,7 @@ from sameshelf.offers.prices import format_amount, parse_price
 LONGEST_PIECE = 200
 DIGIT = re.compile(r"\d")
 NUMBER = re.compile(
-    r"""(?<![\d/])(?:
+    r"""(?=\d)(?<![\d/])(?:
         \d+(?:[ .]\d{3})*\ ?€\d\d(?![\d.,])
       | (?:\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d\d?)? | \d+(?:[.,]\d+)*)
         (?:[.,]\ \d\d(?=\ ?[^\d.,]{0,4}$) | [⁰¹²³⁴-⁹]{2})?
@@ -27,8 +27,7 @@ TOKENS_AFTER = re.compile(r" ?(\$ [A-Z]{2}\b|[^\s\d]{1,12})")
 AreClose = Callable[[int, int], bool]
 
 
-@dataclass(frozen=True, slots=True)
-class Money:
+class Money(NamedTuple):
     """An amount that spans the pieces from `piece` to before `end`, with the text around it in those pieces.
 
     With no `sign` it is a number that stands nearly alone, which may be a price or not.

@@ -204,9 +204,11 @@ class _Finder:
             parts = self.parts(block)
             if len(parts) % 2 and view.element_is(parts[0], flag.HEADING):
                 parts = parts[1:]
-            keys, values = ({view.look(part) for part in parts[offset::2]} for offset in (0, 1))
-            is_gapless = all(view.end_piece[one] == view.first_piece[other] for one, other in pairwise(parts))
-            if len(parts) >= 6 and len(parts) % 2 == 0 and len(keys) == 1 and not keys & values and is_gapless:
+            if len(parts) < 6 or len(parts) % 2:
+                continue
+            key_look = view.look(parts[0])
+            alternates = all((view.look(part) == key_look) == (place % 2 == 0) for place, part in enumerate(parts))
+            if alternates and all(view.end_piece[one] == view.first_piece[other] for one, other in pairwise(parts)):
                 for key, value in zip(parts[::2], parts[1::2], strict=True):
                     if not any(self.taken[slice(*view.span(value))]):
                         self.add(view.span(key), view.span(value), block, "rows")

@@ -199,18 +199,9 @@ class View:
         touching = nested and not raw[piece - 1][-1].isspace() and not raw[piece][0].isspace()
         return touching and self.tags[max(own, before)] != "span"
 
-    def covered(self, elements: list[int]) -> NDArray[np.bool_]:
-        """For each piece, whether it lies in one of these elements."""
-        listed, length = np.array(elements, np.intp), len(self.pieces) + 1
-        opened = np.bincount(self.page.text_start[listed], minlength=length)
-        return (opened - np.bincount(self.page.text_end[listed], minlength=length)).cumsum()[:-1] > 0
-
     def _flags_of(self, marked: Iterable[tuple[int, list[int]]]) -> NDArray[np.int32]:
-        flags = np.zeros(len(self.pieces), np.int32)
-        for flag, elements in marked:
-            if elements:
-                flags[self.covered(elements)] |= flag
-        return flags
+        flags, groups = zip(*marked, strict=True)
+        return np.asarray(np.bitwise_or.reduce(self.page.texts_in(groups) * np.array(flags, np.int32)[:, None]))
 
     def _marked(self) -> Iterator[tuple[int, list[int]]]:
         page = self.page

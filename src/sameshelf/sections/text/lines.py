@@ -105,18 +105,6 @@ def line_features(
     )
 
 
-def _covered(tallies: Tallies, lines: Lines, groups: list[list[int]]) -> NDArray[np.bool_]:
-    """For each line and each group, whether the line starts in one of its elements."""
-    elements = np.array([element for group in groups for element in group], np.intp)
-    width = len(lines.starts) + 1
-    rows = np.repeat(np.arange(len(groups)) * width, list(map(len, groups)))
-    opened, closed = (
-        np.bincount(rows + lines.starts.searchsorted(texts[elements]), minlength=len(groups) * width)
-        for texts in (tallies.first_text, tallies.end_text)
-    )
-    return np.asarray((opened - closed).cumsum().reshape(-1, width)[:, :-1].T > 0)
-
-
 def _place(tallies: Tallies, lines: Lines, sections: list[Section]) -> list[NDArray[np.generic]]:
     """Where a line stands, and what kind of page it stands on."""
     page, sums = tallies.page, tallies.text_sums
@@ -128,7 +116,7 @@ def _place(tallies: Tallies, lines: Lines, sections: list[Section]) -> list[NDAr
     totals = [*sums[-1, PROFILE], sums[-1, TEXT["talk"]], len(headlines), len(page.with_tag("main"))]
     totals += [*tallies.names_before(tallies.end[:1])[0, PAGE_NAMES], len(page.with_tag("article"))]
     return [
-        _covered(tallies, lines, regions),
+        page.texts_in(regions).take(lines.starts, axis=1).T,
         share(before, sums[-1, PROFILE[:3]]),
         level(np.maximum(np.column_stack([past_headline + 1, -past_headline]), 0)),
         np.broadcast_to(level(np.array(totals)), (len(before), len(totals))),
