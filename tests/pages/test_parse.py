@@ -51,6 +51,19 @@ def test_an_elements_ranges_hold_exactly_what_is_inside_it(html):
         assert all(page.parent[child] == element for child in page.children(element))
 
 
+@given(soup)
+def test_the_texts_in_a_group_of_elements_are_those_of_any_of_them(html):
+    page = page_of(html)
+    groups = [[], list(range(2, len(page), 3)), page.with_tag("p")]
+    owners = page.text_owner.tolist()
+    expected = [[any(page.contains(element, owner) for element in group) for owner in owners] for group in groups]
+    assert page.texts_in(groups).tolist() == expected
+
+
+def test_spaces_and_control_characters_alone_are_no_text():
+    assert page_of("<p>one</p> \n<p>\x1b</p><p>\xa0</p><p>?</p><p>日</p>").texts == ["one", "?", "日"]
+
+
 def test_a_script_is_kept_apart_from_the_text_whatever_it_holds():
     source = "<!--<script>if (a < b) write('</script><p>')-->"
     page = page_of(f"<p>one</p><script>{source}</script><style>p > b {{}}</style><p>two &lt;b&gt;</p>")
@@ -79,6 +92,13 @@ def test_what_is_no_usable_page_is_refused_by_name(cause):
     for body in REFUSED[cause]:
         with pytest.raises(InputError, match=f"^page.html: .*{cause}"):
             parse_page(Document("page.html", body))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_tags_are_counted_in_the_text_whatever_its_encoding(encoding):
+    # In UTF-16, the bytes of this character spell the start of an end tag.
+    with pytest.raises(InputError, match="options"):
+        parse_page(Document("page.html", ("<select>" + "<option>\u2f3c" * 15_001).encode(encoding)))
 
 
 def test_omitted_end_tags_do_not_count_as_nesting():

@@ -3,8 +3,9 @@ from itertools import combinations
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from sameshelf.sections.parser import find_sections, propose_regions, split_page
+from sameshelf.sections.parser import find_sections, find_sections_of_each, propose_regions, split_page, split_pages
 from tests.pages.markup import page_of, soup
 from tests.sections.shop_pages import DESCRIPTION, LISTING, PRODUCT, shop_page
 
@@ -41,6 +42,14 @@ def test_the_main_text_is_the_content_in_lines_without_its_boilerplate():
     _, text, _ = split_page(page_of(shop_page(PRODUCT)))
     assert {DESCRIPTION, "See the manual, which is in the box with it.", "2200 W"} <= set(text.splitlines())
     assert not any(word in text for word in ("Knives", "Privacy", "Log in"))
+
+
+@given(st.lists(soup | st.sampled_from([shop_page(PRODUCT), shop_page(LISTING, "bare"), "<img>"]), max_size=4))
+def test_a_page_splits_among_others_exactly_as_it_does_alone(htmls):
+    pages = list(map(page_of, htmls))
+    alone = list(map(split_page, pages))
+    assert split_pages(pages) == alone
+    assert find_sections_of_each(pages) == [split.sections for split in alone]
 
 
 def test_the_main_text_of_a_listing_is_its_items():

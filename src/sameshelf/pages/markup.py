@@ -39,7 +39,7 @@ class Markup:
         return starts, ends
 
     def has_print(self, starts: Places, ends: Places) -> NDArray[np.bool_]:
-        """Whether there is more than spaces and control characters in each range. None may be empty or last."""
+        """Whether there is more than spaces and control characters in each range. None may be empty or end the text."""
         return np.asarray(np.maximum.reduceat(self._bytes, np.column_stack([starts, ends]).ravel())[::2] > SPACE)
 
     def bytes_at(self, places: Places) -> NDArray[np.uint8]:

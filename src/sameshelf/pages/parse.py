@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from sameshelf.pages import limits
 from sameshelf.pages.address import declared_address
 from sameshelf.pages.document import Document
-from sameshelf.pages.markup import BANG, SLASH, UNKNOWN, Markup
+from sameshelf.pages.markup import BANG, SLASH, Markup
 from sameshelf.pages.page import Page
 from sameshelf.pages.start_tags import StartTags, unescape
 
@@ -75,7 +75,7 @@ def _read_serialised(document: Document, html: str, set_aside: list[str]) -> Pag
     markup = Markup(html)
     firsts, lasts = markup.pieces()
     initials = markup.bytes_at(firsts)
-    is_tag, is_end_tag = (initials != BANG) & (initials != UNKNOWN), initials == SLASH
+    is_tag, is_end_tag = (initials != BANG) & (initials != ord("?")), initials == SLASH
     # A comment has no name, and borrows the root's.
     names, name_of = markup.names_at(np.where(is_tag, firsts + is_end_tag, firsts[0]))
     has_end = np.array([name not in limits.VOID_TAGS for name in names]).take(name_of)

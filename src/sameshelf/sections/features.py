@@ -34,25 +34,31 @@ TEXT_DENSITIES = [
     TEXT[column] for column in ("link words", "prose words", "hidden words", "heading words", "common", "title", "stop")
 ]
 TEXT_SHARES = [TEXT[column] for column in ("words", "link words", "prose words", "title", "money", "texts")]
+# NumPy takes longer to convert a Python number than to compute with a small array.
+_HALF, _WHOLE, _LEVEL_STEPS, _SHARE_STEPS = (np.array(number, np.float32) for number in (0.5, 1, 6, 60))
 
 
 def level(counts: NDArray[np.generic]) -> NDArray[np.uint8]:
     """Counts on a logarithmic scale, with six steps to a doubling."""
-    values = np.add(counts, 1, dtype=np.float32)
+    values = np.add(counts, _WHOLE, dtype=np.float32)
     np.log2(values, out=values)
-    values *= 6
+    values *= _LEVEL_STEPS
     return np.asarray(values.astype(np.uint8))
 
 
 def share(part: NDArray[np.generic], whole: NDArray[np.generic] | int) -> NDArray[np.uint8]:
     """A fraction in sixty steps."""
     fraction = np.divide(part, np.maximum(whole, 1), dtype=np.float32)
-    return np.asarray((np.minimum(fraction, 1) * 60 + 0.5).astype(np.uint8))
+    np.minimum(fraction, _WHOLE, out=fraction)
+    fraction *= _SHARE_STEPS
+    fraction += _HALF
+    return np.asarray(fraction.astype(np.uint8))
 
 
 def as_features(blocks: list[NDArray[np.generic]]) -> Features:
     """From columns and blocks of columns with a row for each element."""
-    return np.vstack([block.T for block in blocks], dtype=np.uint8, casting="unsafe")
+    rows = [block.T if block.ndim > 1 else block[None] for block in blocks]
+    return np.concatenate(rows, dtype=np.uint8, casting="unsafe")
 
 
 class FeatureCache:

@@ -6,6 +6,8 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
+from sameshelf.pages.word_search import any_of
+
 # A stem of four letters or more counts anywhere in a word; a shorter one must be the whole word.
 STEMS = {
     "header": "header masthead head hd hdr kopf cabecera entete",
@@ -77,7 +79,7 @@ _KEPT = {**dict.fromkeys(string.whitespace, " "), "[": ":"} | {kept: kept for ke
 _SIMPLIFIED = "".join(_KEPT.get(chr(byte), "-") for byte in range(256)).encode()
 _SMALL_LETTERS_ALONE = bytes.maketrans(b"\0:-", b"   ").lower()
 _STEM_BITS = [(stem, BIT[name]) for name, stems in STEMS.items() for stem in stems.split()]
-_LONG_STEM = re.compile("|".join(sorted({stem for stem, _ in _STEM_BITS if len(stem) > 3}, key=lambda s: (-len(s), s))))
+_LONG_STEM = any_of(stem for stem, _ in _STEM_BITS if len(stem) > 3)
 _BITS_OF_STEM = {stem: sum({bit for other, bit in _STEM_BITS if other == stem}) for stem, _ in _STEM_BITS}
 
 
@@ -100,6 +102,7 @@ def name_bits(values: list[str]) -> NDArray[np.uint64]:
     of_words = np.frombuffer(b"".join(map(_BITS_OF_WORD.__getitem__, words)) + bytes(8), "<u8")
     firsts = (is_letter[1:] > is_letter[:-1]).nonzero()[0].searchsorted(name_starts)
     bits = np.bitwise_or.reduceat(of_words, firsts)
+    # A name with no words was given the next one's first.
     bits[:-1][firsts[:-1] == firsts[1:]] = 0
     bits = np.where(bits & PARTICULAR, bits ^ PARTICULAR, bits | (bits & PAGE_WIDE_BITS) << len(STEMS))
     # Utility classes with a condition or a value in them, as "md:top-[3px]", describe looks only.

@@ -51,7 +51,7 @@ def split_page(page: Page, models: Models | None = None) -> SplitPage:
 
 
 def split_pages(pages: Sequence[Page], models: Models | None = None) -> list[SplitPage]:
-    """Each page comes out as it would alone. A step is taken for all in turn, while its code is in the cache."""
+    """Each page comes out as it would alone. A step is quicker when taken for all pages in turn."""
     tallied, models = list(map(Tallies, pages)), models or load_models()
     caches = list(map(FeatureCache, tallied))
     for tallies, cache in zip(tallied, caches, strict=True):

@@ -210,12 +210,12 @@ class Tallies:
 def running_sums(values: NDArray[np.generic]) -> NDArray[np.int32]:
     sums = np.zeros((len(values) + 1, *values.shape[1:]), np.int32)
     sums[1:] = values
-    return np.cumsum(sums, axis=0, out=sums)
+    return np.add.accumulate(sums, out=sums)
 
 
 def unpacked(bits: Bits, count: int) -> NDArray[np.uint8]:
     """A row for each value, with its lowest `count` bits."""
-    return np.unpackbits(bits.astype("<u8").view(np.uint8).reshape(-1, 8), axis=1, count=count, bitorder="little")
+    return np.unpackbits(bits.astype("<u8")[:, None].view(np.uint8), axis=1, count=count, bitorder="little")
 
 
 def _kinds(page: Page) -> NDArray[np.uint8]:

@@ -35,6 +35,13 @@ def test_every_walk_of_a_stored_forest_answers_as_xgboost_does(depth, classes):
             assert forest.outputs(given[:, :0], compiled=compiled).shape == (len(expected), 0)
 
 
+def test_an_example_alone_has_exactly_the_answer_that_it_has_among_others():
+    table, targets = examples(1)
+    forest = forest_of(xgboost.train({"max_depth": 3, "nthread": 1}, xgboost.DMatrix(table.T, targets), 60))
+    alone = [forest.outputs(table[:, [example]]).item() for example in range(table.shape[1])]
+    assert forest.outputs(table).tolist() == [alone]
+
+
 def test_a_value_at_the_threshold_goes_right_and_an_unknown_one_where_the_split_says():
     assert STUMP.log_odds({"size": np.array([0.4, 0.5, np.nan])}).tolist() == [-1, 1, 1]
 

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
-from itertools import groupby
 
 from sameshelf.offers.text.field_labels import labels_of
 from sameshelf.offers.text.folding import fold, squash, unaccented
+from sameshelf.pages.word_search import any_of
 
 WORD = re.compile(r"[^\W\d_]+|\d+")
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -63,12 +63,6 @@ def _grouped(entries: list[tuple[str, str]]) -> dict[str, frozenset[str]]:
     return grouped
 
 
-def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
-    """Grouped by their first letter, which spares the engine a try of each text at each place."""
-    groups = groupby(sorted(texts, key=lambda text: (text[0], -len(text))), key=lambda text: text[0])
-    return re.compile("|".join(f"{first}(?:{'|'.join(text[1:] for text in own)})" for first, own in groups))
-
-
 _TABLES = tomllib.loads(files(__package__).joinpath("page_words.toml").read_text(encoding="utf-8"))
 _LABELS = {squash(entry): meaning for entry, meaning in _entries("labels")}
 _LABEL_PARTS = _grouped([(squash(entry), meaning) for entry, meaning in _entries("label_parts")])
@@ -76,10 +70,10 @@ _NUMBER_WORDS = frozenset(word for word, parts in _LABEL_PARTS.items() if "numbe
 _PART_OR_WORD = re.compile("|".join([*filter(UNSPACED.search, _LABEL_PARTS), r"[^\W_]+"]))
 _PHRASES = _grouped([(" ".join(words(entry)), meaning) for entry, meaning in _entries("phrases")])
 _FIRST_WORDS = frozenset(phrase.split()[0] for phrase in _PHRASES)
-_UNSPACED_PHRASES = _any_of(filter(UNSPACED.search, _PHRASES))
+_UNSPACED_PHRASES = any_of(filter(UNSPACED.search, _PHRASES))
 _HINTS = _grouped([(squash(entry), meaning) for entry, meaning in _entries("hints")])
-_HINT_STEMS = _any_of(squash(entry) for entry, _ in _entries("hints") if entry.endswith("*"))
-_HINT_COMPOUNDS = _any_of(squash(entry) for entry, _ in _entries("hints") if " " in entry)
+_HINT_STEMS = any_of(squash(entry) for entry, _ in _entries("hints") if entry.endswith("*"))
+_HINT_COMPOUNDS = any_of(squash(entry) for entry, _ in _entries("hints") if " " in entry)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -14,7 +14,7 @@ Array = NDArray[Any]
 # A leaf's number must fit in a byte.
 GREATEST_DEPTH = 8
 # More at once would outgrow the processor's cache.
-EXAMPLES_AT_ONCE = 1024
+EXAMPLES_AT_ONCE = 512
 
 
 class _Tests(NamedTuple):
@@ -46,7 +46,9 @@ class CompleteTrees:
             reached = self._leaves_reached(self._answers(np.ascontiguousarray(table[:, part])))
             reached += self._first_leaves
             values = self.leaves.take(reached)
-            np.add.reduce(values.reshape(-1, self.output_count, values.shape[1]), out=sums[:, part])
+            # NumPy adds a lone column in another order. Filled up to eight, an example has one sum in any company.
+            filled = np.add.reduce(values.reshape(-1, self.output_count, values.shape[1]))
+            sums[:, part] = filled[:, : table.shape[1] - start]
         return sums
 
     def compiled_sums(self, table: Array) -> NDArray[np.float32]:
@@ -84,14 +86,14 @@ class CompleteTrees:
         return np.asarray((tested >= tests.thresholds[:, None]) | np.isnan(tested) & tests.unknown_goes_right[:, None])
 
     def _leaves_reached(self, answers: Array) -> Array:
-        """With a bit for each example. The root's turn chooses one of its two subtrees, which is then the tree."""
+        """With a bit for each example, in whole bytes. The root's turn chooses a subtree, which is then the tree."""
         turns = np.packbits(answers, axis=1).take(self._tests.of_nodes, axis=0)
         path = [turns[0]]
         while len(turns) > 1:
             left, right = turns[1::2], turns[2::2]
             turns = left ^ (left ^ right) & turns[0]
             path.append(turns[0])
-        reached, *earlier = np.unpackbits(np.array(path[::-1]), axis=2, count=answers.shape[1])
+        reached, *earlier = np.unpackbits(np.array(path[::-1]), axis=2)
         for turn in earlier:
             reached += reached
             reached += turn

@@ -19,7 +19,8 @@ IS_INLINE = kind_table("inline", "link", "code", "icon", "image", "unread", "hid
 SEMANTIC_TAGS = ("header", "nav", "footer", "main", "form")
 PROFILE = [TEXT[column] for column in ("words", "link words", "prose words", "texts", "money", "stop")]
 SURE_EDGE = 0.7
-WINDOWS = (1, 4, 16)
+# The lines before and after one, as a column of distances from it.
+WINDOW_STARTS, WINDOW_ENDS = np.array([w for n in (1, 4, 16) for w in ((-n, 0), (1, 1 + n))]).T[:, :, None]
 HOLDER_LEVELS = 3
 TOPICS = [TEXT[cue] for cue in ("review", "related", "details", "questions", "delivery", "talk", "signup", "title")]
 VOICES = [TEXT[cue] for cue in ("first person", "personal", "review", "delivery", "title")]
@@ -72,9 +73,13 @@ def split_lines(tallies: Tallies, sections: Sequence[Section] = ()) -> Lines:
         has_words &= is_inner[bounds[:-1]]
     starts, ends = bounds[:-1][has_words], bounds[1:][has_words]
     joined = [" ".join(texts[start:end]).strip() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    first_seen: dict[str, int] = {}
-    firsts = np.array([first_seen.setdefault(text, number) for number, text in enumerate(joined)], np.intp)
-    return Lines(starts, ends, joined, words[has_words], tallies.text_sums[ends] - tallies.text_sums[starts], firsts)
+    counts = tallies.text_sums.take(ends, axis=0) - tallies.text_sums.take(starts, axis=0)
+    return Lines(starts, ends, joined, words[has_words], counts, _firsts(joined))
+
+
+def _firsts(texts: list[str]) -> Elements:
+    """For each text, the place of the first that is equal to it."""
+    return np.fromiter(map(dict[str, int]().setdefault, texts, range(len(texts))), np.intp, len(texts))
 
 
 def line_features(
@@ -142,10 +147,10 @@ def _claimed(tallies: Tallies, lines: Lines) -> list[NDArray[np.generic]]:
 
 def _spelling(lines: Lines) -> list[NDArray[np.generic]]:
     """Addresses and escaped markup have few spaces. A teaser starts as the text that it stands for."""
-    count, first_seen = len(lines.texts), dict[str, int]()
+    count = len(lines.texts)
     spaced = np.fromiter(map(str.count, lines.texts, repeat(" ")), np.intp, count) + 1
     letters = np.fromiter(map(len, lines.texts), np.intp, count)
-    firsts = [first_seen.setdefault(text[:LONGEST_QUOTE], number) for number, text in enumerate(lines.texts)]
+    firsts = _firsts([text[:LONGEST_QUOTE] for text in lines.texts])
     return [share(spaced, 2 * lines.words), level(np.array([letters / spaced, np.arange(count) - firsts]).T)]
 
 
@@ -178,27 +183,21 @@ def _repetition(tallies: Tallies, lines: Lines, owners: NDArray[np.int32]) -> li
     return [level(counts.T), share(alike_words, tallies.page_words)]
 
 
-def _profile(counts: NDArray[np.int32]) -> list[NDArray[np.generic]]:
-    words = counts[:, :1]
-    return [level(counts[:, [0, 4]]), share(counts[:, 1:3], words), level(words / np.maximum(counts[:, 3:4], 1))]
-
-
 def _surroundings(tallies: Tallies, own: NDArray[np.int32], top: Elements) -> list[NDArray[np.generic]]:
     """The text of the lines on either side, and of the elements around."""
-    by_line, numbers = running_sums(own), np.arange(len(own))
-    spans = []
-    for width in WINDOWS:
-        spans.append(by_line[:-1] - by_line[np.maximum(numbers - width, 0)])
-        spans.append(by_line[np.minimum(numbers + 1 + width, len(own))] - by_line[1:])
-    by_text = tallies.text_sums[:, PROFILE]
-    links, images = tallies.count("link"), tallies.count("image")
-    markup = []
+    by_line, by_text, numbers = running_sums(own).T, tallies.text_sums[:, PROFILE].T, np.arange(len(own))
+    holders = [top]
     for _ in range(HOLDER_LEVELS):
-        top = tallies.top[tallies.parent[top]]
-        spans.append(by_text[tallies.end_text[top]] - by_text[tallies.first_text[top]])
-        markup += [links[top], images[top], tallies.inputs[top]]
-    profiles = np.hstack(_profile(np.concatenate(spans)))
-    return [*profiles.reshape(len(spans), len(own), -1), level(np.array(markup).T)]
+        holders.append(tallies.top[tallies.parent[holders[-1]]])
+    around = np.array(holders[1:])
+    beside = by_line.take(numbers + WINDOW_ENDS, 1, mode="clip") - by_line.take(numbers + WINDOW_STARTS, 1, mode="clip")
+    held = by_text.take(tallies.end_text[around], 1) - by_text.take(tallies.first_text[around], 1)
+    # The axes are column, span and line.
+    spans = np.concatenate([beside, held], axis=1)
+    words, texts, money = spans[0], spans[3], spans[4]
+    profiles = [level(words), level(money), *share(spans[1:3], words), level(words / np.maximum(texts, 1))]
+    markup = [counts[around] for counts in (tallies.count("link"), tallies.count("image"), tallies.inputs)]
+    return [np.stack(kinds, axis=1).reshape(-1, len(own)).T for kinds in (profiles, list(level(np.array(markup))))]
 
 
 def _standing(tallies: Tallies, lines: Lines, holders: Holders) -> list[NDArray[np.generic]]:
@@ -214,7 +213,7 @@ def _standing(tallies: Tallies, lines: Lines, holders: Holders) -> list[NDArray[
         outer = extremes[innermost[start]]
         innermost[start:end] = len(extremes)
         extremes.append((max(outer[0], overlap), purity, overlap, max(outer[3], 1 - purity)))
-    best, nearest, nearest_overlap, worst = np.array(extremes)[innermost[:count]].T
+    best, nearest, nearest_overlap, worst = np.array(extremes).T.take(innermost[:count], axis=1)
     winner = int(holders.overlap.argmax())
     before = tallies.text_sums[lines.starts, TEXT["words"]]
     element = holders.elements[winner]
