@@ -43,7 +43,7 @@ def check_size(source: str, body: bytes) -> None:
 
 
 def check_markup(source: str, html: str, utf8: bytes) -> None:
-    """Raise `InputError` for text that is no page, or whose tree would take too long to build."""
+    """Raise `InputError` for text that is no page, or whose tree would take too long to build. `utf8` spells it."""
     if not html or html.isspace():
         raise InputError(f"{source}: the page is empty")
     start = html[:SNIFFED_CHARACTERS]

@@ -132,7 +132,7 @@ class Tallies:
         return self._counted[kind]
 
     def kinds_before(self, places: Elements) -> NDArray[np.int32]:
-        """A row for each place in document order, with how many elements of each kind come before it."""
+        """For each of these elements, or the page's end, how many elements of each kind come before it."""
         is_cut = np.zeros(len(self.page) + 1, bool)
         is_cut[places] = True
         part = is_cut.cumsum()
@@ -146,7 +146,7 @@ class Tallies:
 
     @cached_property
     def _name_sums(self) -> tuple[Elements, NDArray[np.int32]]:
-        """Over the elements that have a name, which most have not."""
+        """Over the elements that have a name, which many have not."""
         named = self.names.nonzero()[0]
         return named, running_sums(unpacked(self.names[named], len(NAMES)))
 

@@ -1,4 +1,4 @@
-"""The walk of `complete_trees`, compiled."""
+"""The sums of `complete_trees`, compiled."""
 
 from typing import Any
 
