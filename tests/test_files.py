@@ -24,6 +24,14 @@ def test_a_cut_gzip_file_is_refused_not_read_in_part(tmp_path):
         read_unpacked(tmp_path / "cut.gz", MEGABYTE)
 
 
+def test_damage_anywhere_after_a_gzip_files_header_is_named(tmp_path):
+    packed = gzip.compress(b"".join(b"%d,Mug\n" % number for number in range(40)))
+    for place in range(10, len(packed)):
+        (tmp_path / "damaged.gz").write_bytes(packed[:place] + bytes([packed[place] ^ 0xFF]) + packed[place + 1 :])
+        with pytest.raises(InputError, match="damaged or cut short"):
+            read_unpacked(tmp_path / "damaged.gz", MEGABYTE)
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_scratch(tmp_path):
     out = tmp_path / "out.csv"
     out.write_text("old")

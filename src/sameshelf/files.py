@@ -1,14 +1,14 @@
 """Reading files within a size limit, and writing them whole or not at all."""
 
 import errno
-import gzip
 import secrets
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from zlib_ng import gzip_ng, zlib_ng
 
 from sameshelf.errors import InputError, SameshelfError
 
@@ -45,13 +45,14 @@ def read_unpacked(path: Path, limit: int, name: str | None = None) -> bytes:
                 raise too_large(name, limit)
             if is_packed and limit < _size_in_trailer(file, stored) <= BEST_GZIP_RATIO * stored:
                 raise too_large(name, limit, ", or the gzip file is cut short")
-            stream = gzip.GzipFile(fileobj=file) if is_packed else file
+            # More than twice as fast as the standard library's.
+            stream = gzip_ng.GzipFile(fileobj=file) if is_packed else file
             while chunk := stream.read(4 * MEGABYTE if is_packed or chunks else max(stored, MEGABYTE)):
                 size += len(chunk)
                 if size > limit:
                     raise too_large(name, limit)
                 chunks.append(chunk)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:  # type: ignore[misc]
         raise InputError(f"{name}: the gzip file is damaged or cut short") from error
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from error
