@@ -1,7 +1,8 @@
 import pytest
 
 from sameshelf.catalog.opening import write_catalog
-from sameshelf.catalog.review import corrections, review_queue
+from sameshelf.catalog.records import products
+from sameshelf.catalog.review import corrections, review_queue, verdicts
 from sameshelf.catalog.review.verdicts import ContradictionError
 from sameshelf.catalog.store.connection import NotFoundError
 from sameshelf.errors import InputError
@@ -196,3 +197,17 @@ def test_exported_decisions_import_into_another_catalogue_whole_or_not_at_all(sh
     with write_catalog(other.path) as db:
         assert [corrections.import_decisions(db, shelf.table("decisions"), "file") for _ in range(2)] == [2, 0]
     assert other.groups() == shelf.groups()
+
+
+def test_a_decision_costs_no_more_in_a_catalogue_with_many_other_products(tmp_path):
+    def steps_beside(others):
+        shelf, steps = Shelf(tmp_path / f"{others}.db"), []
+        shelf.run(*OFFERS, *(offer(f"{shop}{part}", part) for shop in "abc" for part in range(10, 10 + others)))
+        with write_catalog(shelf.path) as db:
+            pair = [products.find_offer(db, name[0], name) for name in ("a2", "c3")]
+            db.set_progress_handler(lambda: steps.append(1), 1)
+            verdicts.decide(db, verdicts.NewDecision("same", [pair]))
+            verdicts.undo(db, None)
+        return len(steps)
+
+    assert steps_beside(200) < 1.1 * steps_beside(10)

@@ -9,7 +9,8 @@ from sameshelf.catalog.records.products import whole_offers
 from sameshelf.catalog.review.questions import KINDS
 from sameshelf.catalog.store.bulk_sql import ANY_OF, listed
 
-# A question is closed once a decision has settled it, or has moved its offers.
+# A question is closed once a decision has settled it, or has moved its offers. SQLite would go through all pairs if
+# the list at the end were a bare union.
 _REFRESH = """
     WITH decided AS (SELECT * FROM decided_pairs JOIN decisions ON id = decision WHERE amended_by IS NULL AND {scope}),
     settled AS (
@@ -26,7 +27,7 @@ _REFRESH = """
            AND (min(a.product, b.product), max(a.product, b.product)) NOT IN settled
            AND NOT EXISTS (SELECT 1 FROM offers WHERE key IN (a.key, b.key) AND gone_run IS NOT NULL)
         FROM members a, members b WHERE a.key = pairs.first AND b.key = pairs.second
-    ) WHERE (first, second) IN ({questions})
+    ) WHERE (first, second) IN (SELECT * FROM ({questions}))
 """
 _QUESTIONS = "SELECT first, second FROM pairs WHERE usefulness IS NOT NULL"
 _OPEN = """
