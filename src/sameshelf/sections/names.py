@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,7 +100,7 @@ def name_bits(values: list[str]) -> NDArray[np.uint64]:
         letters = np.insert(letters, capitals[is_beside_small], ord("-"))
     is_letter, words = letters >= ord("A"), letters.tobytes().translate(_SMALL_LETTERS_ALONE).split()
     name_starts = (letters <= ord(" ")).nonzero()[0]
-    of_words = np.frombuffer(b"".join(map(_BITS_OF_WORD.__getitem__, words)) + bytes(8), "<u8")
+    of_words = np.frombuffer(b"".join(map(_bits_of_word, words)) + bytes(8), "<u8")
     firsts = (is_letter[1:] > is_letter[:-1]).nonzero()[0].searchsorted(name_starts)
     bits = np.bitwise_or.reduceat(of_words, firsts)
     # A name with no words was given the next one's first.
@@ -110,20 +111,12 @@ def name_bits(values: list[str]) -> NDArray[np.uint64]:
     return np.bitwise_or.reduceat(bits, (letters[name_starts] == 0).nonzero()[0])
 
 
-class _WordBits(dict[bytes, bytes]):
-    """Each word's bits as eight bytes. Joining those makes an array several times as fast as converting numbers."""
-
-    def __missing__(self, word: bytes) -> bytes:
-        if len(self) >= CACHED:
-            self.clear()
-        return self.setdefault(word, _bits_of_word(word.decode()).to_bytes(8, "little"))
-
-
-_BITS_OF_WORD = _WordBits()
-
-
-def _bits_of_word(word: str) -> int:
+@lru_cache(CACHED)
+def _bits_of_word(letters: bytes) -> bytes:
+    """As eight bytes. Joining those makes an array several times as fast as converting numbers."""
+    word = letters.decode()
     bits = _BITS_OF_STEM.get(word, 0)
     for stem in _LONG_STEM.findall(word):
         bits |= _BITS_OF_STEM[stem]
-    return bits if len(word) < 30 and GENERAL_WORD.fullmatch(word) else bits | PARTICULAR
+    is_general = len(word) < 30 and GENERAL_WORD.fullmatch(word)
+    return (bits if is_general else bits | PARTICULAR).to_bytes(8, "little")

@@ -107,8 +107,12 @@ def _draft_page(
 
 def _draft(document: Document, page: Page, told: Told) -> PageJob[list[Section], tuple[Draft, list[str]]]:
     """With the last days of the sales that were read. Nothing else in a draft depends on the day."""
-    sections = None
-    evidence = Evidence(page, told.ignored, told.expected, find_sections=lambda page: sections or find_sections(page))
+    sections: list[Section] | None = None
+
+    def sections_of(page: Page) -> list[Section]:
+        return find_sections(page) if sections is None else sections
+
+    evidence = Evidence(page, told.ignored, told.expected, find_sections=sections_of)
     selected = selected_values(document, told.selectors)
     if not (draft := quick_draft(evidence, selected)):
         sections = yield document, page
